@@ -1,0 +1,2 @@
+from . import kernels as kernels
+from .estimators import SVC as SVC

@@ -1,0 +1,178 @@
+"""What the kernel estimators share: the kernel, the call to the solver, and the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Floats, Points
+from ..kernels import KERNEL_NAMES, Expansion, Function, Kernel, Linear, Precomputed, named_kernel
+from ..kernels.base import dense
+from ..solvers import RULES, Certificate, DualProblem, Solution, solve
+from ..solvers.progress import warn_unconverged
+from .checks import (
+    check_choice,
+    check_positive,
+    check_size,
+    check_whole,
+    checked_points,
+    variance,
+)
+
+
+class KernelEstimator(BaseEstimator):
+    """An estimator with the parameters kernel, gamma, degree and coef0, fitted to an Expansion."""
+
+    kernel: Any
+    gamma: Any
+    degree: int
+    coef0: float
+    expansion_: Expansion
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = self.kernel != "precomputed"
+        tags.input_tags.positive_only = self.kernel in ("chi2", "intersection")
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "expansion_")
+
+    def _resolve_kernel(self, X: Points) -> tuple[Kernel, Points]:
+        """Set `kernel_`, and return the kernel and the points that the solvers work with."""
+        if isinstance(self.gamma, str):
+            check_choice("gamma", self.gamma, ("scale", "auto"), "a number")
+        else:
+            check_positive("gamma", self.gamma, zero=True)
+        if isinstance(self.kernel, Kernel):
+            self.kernel_ = self.kernel
+        elif callable(self.kernel):
+            self.kernel_ = Function(self.kernel, _seems_mercer(Function(self.kernel), X))
+            return self.kernel_, X
+        elif self.kernel == "precomputed":
+            return self._resolve_matrix(X)
+        else:
+            choices = (*KERNEL_NAMES, "precomputed")
+            check_choice("kernel", self.kernel, choices, "a function or a svmviz.kernels.Kernel")
+            gamma = self._resolve_gamma(X) if "gamma" in KERNEL_NAMES[self.kernel] else 1.0
+            self.kernel_ = named_kernel(
+                self.kernel, gamma=gamma, degree=self.degree, coef0=self.coef0
+            )
+        # Dense rows are quicker to work with, wherever they take little more room.
+        if sparse.issparse(X) and X.shape[0] * X.shape[1] <= max(2**18, 4 * X.nnz):
+            X = X.toarray()
+        return self.kernel_, X
+
+    def _resolve_gamma(self, X: Points) -> float:
+        if self.gamma == "scale":
+            spread = variance(X)
+            return 1 / (X.shape[1] * spread) if spread else 1.0
+        return 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
+
+    def _resolve_matrix(self, matrix: Points) -> tuple[Kernel, Points]:
+        if sparse.issparse(matrix):
+            raise TypeError("Sparse precomputed kernels are not supported: pass a dense matrix.")
+        if matrix.shape[0] != matrix.shape[1]:
+            raise ValueError(f"A precomputed kernel must be a square matrix; got {matrix.shape}.")
+        rows = np.arange(len(matrix), dtype=np.float64)[:, None]
+        self.kernel_ = Precomputed(mercer=_seems_mercer(Precomputed(matrix), rows))
+        return replace(self.kernel_, matrix=matrix), rows
+
+    def _scores(self, X: Any) -> Floats:
+        """Check new rows, and return the expansion's outputs at them."""
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return self.expansion_(checked_points(self, X, reset=False))
+
+    @property
+    def coef_(self) -> Floats:
+        """The weights w, one row for each output. Only a linear kernel has them."""
+        check_is_fitted(self)
+        if not isinstance(self.kernel_, Linear):
+            raise AttributeError("coef_ is only available when using a linear kernel")
+        f = self.expansion_
+        coef = np.array(dense(f.points.T @ f.weights if f.w is None else f.w).T)
+        coef.flags.writeable = False
+        return coef
+
+
+def _seems_mercer(kernel: Kernel, points: Points) -> bool:
+    """Try a kernel of the user's on up to 200 points: is it symmetric, and is it semidefinite?"""
+    gram = kernel(points[:: -(-points.shape[0] // 200)])
+    size = np.abs(gram).max()
+    if np.abs(gram - gram.T).max() > 1e-4 * size:
+        raise ValueError("A kernel must be symmetric, but here K(x, z) differs from K(z, x).")
+    return bool(np.linalg.eigvalsh(gram)[0] >= -1e-6 * size * np.sqrt(len(gram)))
+
+
+class DualEstimator(KernelEstimator):
+    """A kernel estimator that is fitted by solving one or more `DualProblem`."""
+
+    tol: float
+    shrinking: bool
+    cache_size: float
+    max_iter: int
+    verbose: bool
+    random_state: Any
+    solver: str
+    selection: Any
+    record: bool
+
+    def _start_fit(self) -> None:
+        """Check the solver's parameters, and forget any earlier fit."""
+        check_positive("tol", self.tol)
+        check_positive("cache_size", self.cache_size)
+        check_whole("max_iter", self.max_iter, -1)
+        check_choice("shrinking", self.shrinking, (True, False))
+        check_choice("record", self.record, (True, False))
+        check_choice("solver", self.solver, ("auto", "smo", "interior_point"))
+        if not callable(self.selection):
+            check_choice("selection", self.selection, RULES, "a function state -> (i, j)")
+        if self.solver == "interior_point" and (self.record or self.selection != "second_order"):
+            raise ValueError(
+                "record=True and selection= concern the steps of SMO, and "
+                "solver='interior_point' takes none. Use solver='smo'."
+            )
+        for name in ("expansion_", "trace_", "traces_"):
+            self.__dict__.pop(name, None)
+
+    def _resolve_kernel(self, X: Points) -> tuple[Kernel, Points]:
+        check_size(X)
+        kernel, points = super()._resolve_kernel(X)
+        # A trace reads the points later, when the user may have changed their array.
+        return kernel, points.copy() if self.record else points
+
+    def _solve(self, problem: DualProblem) -> Solution:
+        """Solve one problem with this estimator's settings."""
+        draws = self.selection in ("platt", "simplified", "random")
+        return solve(
+            problem,
+            solver=self.solver,
+            selection=self.selection,
+            tol=float(self.tol),
+            max_iter=int(self.max_iter),
+            shrinking=bool(self.shrinking),
+            cache_size=self.cache_size,
+            record=bool(self.record),
+            seed=check_random_state(self.random_state).randint(2**31 - 1) if draws else 0,
+        )
+
+    def _report(self, solutions: Sequence[Solution], names: Sequence[str] = ()) -> None:
+        """Set the attributes that say how the fit went, and warn if it did not converge."""
+        self.certificate_ = Certificate.total([solution.certificate for solution in solutions])
+        roads = {solution.solver for solution in solutions}
+        self.solver_ = "interior_point" if "interior_point" in roads else "smo"
+        failed = [k for k, solution in enumerate(solutions) if solution.failure]
+        self.converged_, self.fit_status_ = not failed, int(bool(failed))
+        if failed:
+            message = str(solutions[failed[0]].failure)
+            if len(solutions) > 1:
+                count = f"{len(failed)} of {len(solutions)} problems did not converge"
+                message = f"{count}. For {names[failed[0]]}: {message}"
+            warn_unconverged(message)

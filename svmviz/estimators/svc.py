@@ -1,0 +1,262 @@
+"""The support vector classifier."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+
+from ..arrays import Floats, Ints, Points
+from ..kernels import Expansion, Precomputed
+from ..solvers import DualProblem, Solution
+from ..solvers.progress import progress_bar
+from .base import DualEstimator
+from .checks import check_choice, check_positive, checked_classes, checked_data, checked_weights
+from .one_against_one import class_scores, vote
+
+
+class SVC(ClassifierMixin, DualEstimator):
+    """A support vector classifier that certifies its answer and can record its steps.
+
+    Parameters and attributes that `sklearn.svm.SVC` has too mean what they mean there.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The price of slack. ``inf`` is the hard margin.
+    kernel : str, callable or Kernel, default="rbf"
+        "linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "intersection", "precomputed", a
+        function (X, Z) → Gram block, or an object of `svmviz.kernels`.
+    degree : int, default=3
+    gamma : "scale", "auto" or float, default="scale"
+    coef0 : float, default=0.0
+    tol : float, default=1e-3
+        The largest KKT violation that is accepted and, but for plain SMO, the largest gap.
+    class_weight : dict or "balanced", optional
+    shrinking : bool, default=True
+        Whether ``solver="auto"`` may set aside the points that look settled.
+    cache_size : float, default=200
+        Megabytes for kernel values.
+    max_iter : int, default=-1
+        The most steps for each pair of classes; −1 leaves the limit to the solver.
+    decision_function_shape : "ovr" or "ovo", default="ovr"
+    break_ties : bool, default=False
+    verbose : bool, default=False
+        Whether to show a progress bar.
+    random_state : int or RandomState, optional
+        Seeds the selection rules that draw at random.
+    solver : "auto", "smo" or "interior_point", default="auto"
+        "smo" is the textbook algorithm. "auto" starts with SMO and changes to the interior-point
+        method when that is slow.
+    selection : str or callable, default="second_order"
+        How SMO chooses its pair: "second_order", "max_violating", "platt", "simplified", "random",
+        or a function from a `svmviz.solvers.SelectionState` to (i, j). All but the default imply
+        ``solver="smo"``.
+    record : bool, default=False
+        Whether to keep every step in `trace_`. It implies ``solver="smo"``.
+
+    Attributes
+    ----------
+    classes_, class_weight_, support_, support_vectors_, n_support_, dual_coef_, intercept_, \
+coef_, n_iter_, fit_status_, shape_fit_, n_features_in_, feature_names_in_
+        As in scikit-learn.
+    converged_ : bool
+    certificate_ : Certificate
+        Primal, dual, gap and KKT violation, summed over the pairs of classes.
+    solver_ : str
+        "interior_point" if that method had a part in the fit, else "smo".
+    kernel_ : Kernel
+        The kernel, with gamma resolved.
+    expansion_ : Expansion
+        The decision function. With two classes it has one output, positive for ``classes_[1]``.
+        With more it has one for each pair (a, b), positive for a.
+    bounded_ : ndarray of bool
+        Whether each support vector is at its upper bound, in some pair of classes.
+    margin_width_ : float
+        2/‖w‖. NaN with more than two classes, or a kernel that is not positive semidefinite.
+    trace_ : Trace
+        With ``record=True`` and two classes.
+    traces_ : dict
+        With ``record=True``, the trace of each pair of labels (a, b), in which b is +1.
+
+    Examples
+    --------
+    >>> X, y = [[1, 1], [2, 0], [2, 3]], ["no", "no", "yes"]
+    >>> model = SVC(kernel="linear", C=float("inf")).fit(X, y)
+    >>> model.coef_.round(3), model.intercept_.round(3)
+    (array([[0.4, 0.8]]), array([-2.2]))
+    >>> model.predict([[3, 3]]).tolist(), model.certificate_.gap < 1e-3
+    (['yes'], True)
+    """
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        class_weight: Any = None,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        max_iter: int = -1,
+        decision_function_shape: str = "ovr",
+        break_ties: bool = False,
+        verbose: bool = False,
+        random_state: Any = None,
+        solver: str = "auto",
+        selection: Any = "second_order",
+        record: bool = False,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.class_weight = class_weight
+        self.shrinking = shrinking
+        self.cache_size = cache_size
+        self.max_iter = max_iter
+        self.decision_function_shape = decision_function_shape
+        self.break_ties = break_ties
+        self.verbose = verbose
+        self.random_state = random_state
+        self.solver = solver
+        self.selection = selection
+        self.record = record
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SVC:
+        """Fit one machine for each pair of classes.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n, d), or (n, n) for a precomputed kernel
+        y : array-like of shape (n,)
+        sample_weight : array-like of shape (n,), optional
+            Multiplies C for each row.
+        """
+        check_positive("C", self.C, infinite=True)
+        check_choice("decision_function_shape", self.decision_function_shape, ("ovr", "ovo"))
+        check_choice("break_ties", self.break_ties, (True, False))
+        self._start_fit()
+        X, y = checked_data(self, X, y)
+        self.classes_, codes = checked_classes(y)
+        C = self._upper_bounds(y, codes, sample_weight)
+        kernel, points = self._resolve_kernel(X)
+
+        pairs = list(combinations(range(len(self.classes_)), 2))
+        members, solutions = [], []
+        with progress_bar(self.verbose, "SVC"):
+            for a, b in pairs:
+                rows = np.flatnonzero((codes == a) | (codes == b))
+                signs = np.where(codes[rows] == b, 1.0, -1.0)
+                subset = rows if len(pairs) > 1 else None
+                problem = DualProblem(kernel, points, signs, -1.0, C[rows], rows=subset)
+                members.append(rows)
+                solutions.append(self._solve(problem))
+
+        self._assemble(X, points, codes, C, members, solutions)
+        labels = list(combinations(self.classes_.tolist(), 2))
+        if self.record:
+            self.traces_ = {pair: each.trace for pair, each in zip(labels, solutions, strict=True)}
+            if len(pairs) == 1:
+                self.trace_: Any = solutions[0].trace
+        self._report(solutions, [f"{a!r} against {b!r}" for a, b in labels])
+        return self
+
+    def _upper_bounds(self, y: Any, codes: Ints, sample_weight: Any) -> Floats:
+        """Return C times each row's weight and its class's weight."""
+        weights = checked_weights(sample_weight, len(y))
+        self.class_weight_ = np.ones(len(self.classes_))
+        if self.class_weight is not None:
+            self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+            for weight in self.class_weight_.tolist():
+                check_positive("Each class_weight", weight, zero=True)
+            weights *= self.class_weight_[codes]
+        totals = np.bincount(codes, weights)
+        if np.count_nonzero(totals) < 2:
+            raise ValueError(
+                f"Every row of class {self.classes_.tolist()[totals.argmin()]!r} has zero weight, "
+                "which leaves fewer than two classes."
+            )
+        return np.multiply(weights, self.C, out=weights, where=weights > 0)
+
+    def _assemble(
+        self,
+        X: Points,
+        points: Points,
+        codes: Ints,
+        C: Floats,
+        members: list[Ints],
+        solutions: list[Solution],
+    ) -> None:
+        """Lay the solutions out as scikit-learn does."""
+        n_classes = len(self.classes_)
+        sign = 1.0 if n_classes == 2 else -1.0  # Of the second class of a pair.
+        # Row k holds each point's coefficient against the k-th of the classes not its own.
+        coefficients = np.zeros((n_classes - 1, len(codes)))
+        pairs = list(combinations(range(n_classes), 2))
+        for (a, b), rows, solution in zip(pairs, members, solutions, strict=True):
+            second = codes[rows] == b
+            signed = np.where(second, sign, -sign) * solution.lambdas
+            coefficients[np.where(second, a, b - 1), rows] = signed + 0.0
+        support = np.flatnonzero(coefficients.any(axis=0))
+        support = support[np.argsort(codes[support], kind="stable")]
+
+        self.shape_fit_ = X.shape
+        self.support_ = support.astype(np.int32)
+        self.n_support_ = np.bincount(codes[support], minlength=n_classes).astype(np.int32)
+        precomputed = isinstance(self.kernel_, Precomputed)
+        self.support_vectors_ = np.empty((0, 0)) if precomputed else X[support]
+        self.dual_coef_ = coefficients[:, support]
+        self.intercept_ = np.array([sign * solution.b for solution in solutions])
+        self.bounded_ = (np.abs(self.dual_coef_) == C[support]).any(axis=0)
+        self.n_iter_ = np.array([solution.n_iter for solution in solutions], dtype=np.int32)
+
+        ends = np.cumsum(self.n_support_).tolist()
+        of_class = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        weights = np.zeros((len(support), len(pairs)))
+        for k, (a, b) in enumerate(pairs):
+            weights[of_class[a], k] = self.dual_coef_[b - 1, of_class[a]]
+            weights[of_class[b], k] = self.dual_coef_[a, of_class[b]]
+        vectors = self.support_vectors_ if points is X and not precomputed else points[support]
+        self.expansion_ = Expansion(self.kernel_, vectors, weights, self.intercept_)
+        ws = [solution.w for solution in solutions if solution.w is not None]
+        if len(ws) == len(solutions):
+            self.expansion_ = replace(self.expansion_, w=sign * np.column_stack(ws))
+
+        self.margin_width_ = np.nan
+        if n_classes == 2 and self.kernel_.positive_semidefinite:
+            (solution,) = solutions
+            if solution.w is None:  # D = Σλ − ½‖w‖²
+                squared_norm = 2 * (solution.lambdas.sum() - solution.certificate.dual)
+            else:
+                squared_norm = solution.w @ solution.w
+            self.margin_width_ = 2 / float(squared_norm) ** 0.5 if squared_norm > 0 else np.inf
+
+    def decision_function(self, X: Any) -> Floats:
+        """Return f(x) for each row.
+
+        The shape is (n,) with two classes. With more it is (n, n_classes), or (n, n_pairs) if
+        `decision_function_shape` is "ovo".
+        """
+        scores = self._scores(X)
+        if len(self.classes_) == 2:
+            return scores[:, 0]
+        if self.decision_function_shape == "ovo":
+            return scores
+        return class_scores(scores, len(self.classes_))
+
+    def predict(self, X: Any) -> Any:
+        """Return the class of each row."""
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise ValueError("break_ties must be False when decision_function_shape is 'ovo'.")
+        scores = self._scores(X)
+        return self.classes_[vote(scores, len(self.classes_), self.break_ties)]

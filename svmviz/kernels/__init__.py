@@ -1,0 +1,37 @@
+"""Kernels, and fitted sums of them.
+
+Kernels are immutable, and add and multiply into new kernels.
+
+>>> from svmviz.kernels import RBF, Linear
+>>> (2 * RBF(gamma=0.5) + Linear()).formula
+'2 exp(−0.5‖x − z‖²) + x·z'
+"""
+
+from .base import Kernel, Product, Rescaled, Scaled, Sum
+from .distance import RBF, ChiSquared, Intersection, Laplacian
+from .dot_product import Linear, Polynomial, Sigmoid
+from .expansion import Expansion
+from .external import Function, Precomputed
+from .grid import Grid
+from .names import KERNEL_NAMES, named_kernel
+
+__all__ = [
+    "KERNEL_NAMES",
+    "RBF",
+    "ChiSquared",
+    "Expansion",
+    "Function",
+    "Grid",
+    "Intersection",
+    "Kernel",
+    "Laplacian",
+    "Linear",
+    "Polynomial",
+    "Precomputed",
+    "Product",
+    "Rescaled",
+    "Scaled",
+    "Sigmoid",
+    "Sum",
+    "named_kernel",
+]

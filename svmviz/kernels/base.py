@@ -1,0 +1,254 @@
+"""What every kernel can do, and the ways to make new kernels from old."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats, Points
+from .grid import Grid
+from .vector import Form
+
+_TILE = 2**17  # Entries in one block of a Gram matrix: 1 MB, which stays in the cache.
+
+
+def as_points(X: Any) -> Points:
+    """Return X as float64 rows, dense or CSR."""
+    if sparse.issparse(X):
+        return X.tocsr().astype(np.float64, copy=False)
+    X = np.asarray(X, dtype=np.float64)
+    if X.ndim != 2:
+        raise ValueError(f"Points must be the rows of a 2-D array; got shape {X.shape}.")
+    return X
+
+
+def dense(X: Points) -> Floats:
+    """Return X as an array, if it is a sparse matrix."""
+    return X if isinstance(X, np.ndarray) else X.toarray()
+
+
+def blocks(length: int, size: int) -> Iterator[slice]:
+    """Cut range(length) into slices of at most `size`."""
+    size = max(1, size)
+    return (slice(start, start + size) for start in range(0, length, size))
+
+
+def number(value: float) -> str:
+    """Write a number for a formula."""
+    return f"{value:.4g}".replace("-", "−")
+
+
+def factor(value: float) -> str:
+    """Write a number that multiplies what follows it: nothing, if it is 1."""
+    return "" if number(value) == "1" else number(value)
+
+
+def check_number(name: str, value: Any, minimum: float = -np.inf) -> None:
+    """Raise a ValueError unless a kernel's parameter is a finite number, at least `minimum`."""
+    if not (isinstance(value, Real) and np.isfinite(float(value)) and float(value) >= minimum):
+        bound = f" of at least {minimum:g}" if np.isfinite(minimum) else ""
+        raise ValueError(f"{name} must be a finite number{bound}; got {value!r}.")
+
+
+class Kernel(ABC):
+    """A similarity K(x, z). A subclass needs only `against` and `formula`.
+
+    Examples
+    --------
+    >>> from svmviz.kernels import Polynomial
+    >>> Polynomial(degree=2, gamma=1, coef0=1)([[1, 1]], [[1, 1], [1, -1]])
+    array([[9., 1.]])
+    """
+
+    @abstractmethod
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        """Return the function X → Gram block K(X, Z), with the work on Z done once."""
+
+    @property
+    @abstractmethod
+    def formula(self) -> str:
+        """K(x, z) with its current numbers, as plain text."""
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        """Whether Mercer's condition holds. Margins and duality gaps mean nothing otherwise."""
+        return True
+
+    @property
+    def form(self) -> Form:
+        """The kernel as compiled loops can evaluate it, if they can."""
+        return Form()
+
+    def __call__(self, X: Any, Z: Any = None) -> Floats:
+        """Return K(xᵢ, zⱼ) for all rows of X and Z. Z defaults to X."""
+        X = as_points(X)
+        return self.against(X if Z is None else as_points(Z))(X)
+
+    def diagonal(self, X: Any) -> Floats:
+        """Return K(x, x) for each row of X."""
+        X = as_points(X)
+        return np.concatenate([self(X[part]).diagonal() for part in blocks(X.shape[0], 128)])
+
+    def weighted_sum(self, points: Any, weights: Floats, Z: Any) -> Floats:
+        """Return Σᵢ weights[i] K(points[i], z) for each row z, in bounded memory.
+
+        Weights of shape (m, k) give k sums for each row.
+        """
+        points, Z, weights = as_points(points), as_points(Z), np.asarray(weights, np.float64)
+        total = np.zeros((Z.shape[0], *weights.shape[1:]))
+        # The more features, the larger the blocks that a matrix product needs to run at speed.
+        scale = 1 if points.shape[1] < 48 else 4
+        for some in blocks(points.shape[0], 1024 * scale):
+            gram = self.against(points[some])
+            for part in blocks(Z.shape[0], _TILE * scale**2 // len(weights[some])):
+                total[part] += gram(Z[part]) @ weights[some]
+        return total
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        """Return `weighted_sum` at every node of a grid, with shape (len(ys), len(xs))."""
+        surface = np.empty(grid.shape)
+        for part in blocks(len(grid.ys), 8 * _TILE // (len(grid.xs) * len(grid.base))):
+            nodes = replace(grid, ys=grid.ys[part]).points()
+            surface[part] = self.weighted_sum(points, weights, nodes).reshape(-1, len(grid.xs))
+        return surface
+
+    def feature_count(self, d: int) -> float:
+        """The length of φ(x) for d inputs, where K(x, z) = φ(x)·φ(z); inf with no explicit φ."""
+        return np.inf
+
+    def features(self, X: Points) -> Points:
+        """Return φ(x) for each row of X."""
+        raise NotImplementedError(f"The kernel {self.formula} has no explicit features.")
+
+    def feature_grid(self, w: Floats, grid: Grid) -> Floats:
+        """Return w·φ(x) at every node of a grid."""
+        raise NotImplementedError(f"The kernel {self.formula} has no explicit features.")
+
+    def rescaled(self, g: Callable[[Points], Floats]) -> Kernel:
+        """Return the kernel g(x) K(x, z) g(z), where g maps rows to one number each."""
+        return Rescaled(self, g)
+
+    def __add__(self, other: Kernel) -> Kernel:
+        return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
+
+    def __mul__(self, other: Kernel | float) -> Kernel:
+        return Product(self, other) if isinstance(other, Kernel) else Scaled(self, other)
+
+    def __rmul__(self, other: float) -> Kernel:
+        return Scaled(self, other)
+
+
+def _operand(kernel: Kernel) -> str:
+    return f"({kernel.formula})" if isinstance(kernel, Sum) else kernel.formula
+
+
+@dataclass(frozen=True)
+class _Pair(Kernel):
+    left: Kernel
+    right: Kernel
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return self.left.positive_semidefinite and self.right.positive_semidefinite
+
+
+class Sum(_Pair):
+    """K₁ + K₂, which ``left + right`` makes."""
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        left, right = self.left.against(Z), self.right.against(Z)
+        return lambda X: left(X) + right(X)
+
+    def diagonal(self, X: Any) -> Floats:
+        return self.left.diagonal(X) + self.right.diagonal(X)
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        left, right = (part.grid_sum(points, weights, grid) for part in (self.left, self.right))
+        return left + right
+
+    @property
+    def formula(self) -> str:
+        return f"{self.left.formula} + {self.right.formula}"
+
+
+class Product(_Pair):
+    """K₁K₂, which ``left * right`` makes."""
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        left, right = self.left.against(Z), self.right.against(Z)
+        return lambda X: left(X) * right(X)
+
+    def diagonal(self, X: Any) -> Floats:
+        return self.left.diagonal(X) * self.right.diagonal(X)
+
+    @property
+    def formula(self) -> str:
+        return f"{_operand(self.left)} × {_operand(self.right)}"
+
+
+@dataclass(frozen=True)
+class _Modified(Kernel):
+    kernel: Kernel
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return self.kernel.positive_semidefinite
+
+
+@dataclass(frozen=True)
+class Scaled(_Modified):
+    """cK for a positive c, which ``c * kernel`` makes."""
+
+    scale: float
+
+    def __post_init__(self) -> None:
+        check_number("A kernel's multiplier", self.scale)
+        if self.scale <= 0:
+            raise ValueError(f"Only a positive multiple of a kernel is a kernel; got {self.scale}.")
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        gram = self.kernel.against(Z)
+        return lambda X: self.scale * gram(X)
+
+    def diagonal(self, X: Any) -> Floats:
+        return self.scale * self.kernel.diagonal(X)
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        return self.kernel.grid_sum(points, self.scale * np.asarray(weights), grid)
+
+    @property
+    def formula(self) -> str:
+        return f"{number(self.scale)} {_operand(self.kernel)}"
+
+
+@dataclass(frozen=True)
+class Rescaled(_Modified):
+    """g(x) K(x, z) g(z), which ``kernel.rescaled(g)`` makes."""
+
+    g: Callable[[Points], Floats]
+
+    def _g(self, X: Points) -> Floats:
+        values = np.asarray(self.g(X), dtype=np.float64)
+        if values.shape != (X.shape[0],):
+            raise ValueError(
+                f"g must return one number for each of the {X.shape[0]} rows that it is given; "
+                f"got shape {values.shape}."
+            )
+        return values
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        gram, at_z = self.kernel.against(Z), self._g(Z)
+        return lambda X: self._g(X)[:, None] * gram(X) * at_z
+
+    def diagonal(self, X: Any) -> Floats:
+        return self._g(as_points(X)) ** 2 * self.kernel.diagonal(X)
+
+    @property
+    def formula(self) -> str:
+        return f"g(x) {_operand(self.kernel)} g(z)"

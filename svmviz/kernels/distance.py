@@ -1,0 +1,233 @@
+"""Kernels that compare two points feature by feature, and so separate along a grid's axes."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from ..arrays import Floats, Points
+from ..compiling import compiled
+from .base import Kernel, as_points, blocks, check_number, dense, factor
+from .dot_product import dots_against, squared_norms
+from .grid import Grid
+from .vector import GAUSSIAN, Form, by_feature, exponentiate, fill_block
+
+
+@dataclass(frozen=True)
+class _Decaying(Kernel):
+    """exp(−γ Σₖ distance(xₖ, zₖ)): a product with one factor for each feature."""
+
+    gamma: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_number("gamma", self.gamma, 0)
+
+    @abstractmethod
+    def _distances(self, X: Floats, Z: Floats) -> Floats: ...
+
+    def _decay(self, distances: Floats) -> Floats:
+        exponentiate(distances.reshape(-1), -float(self.gamma))
+        return distances
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        return lambda X: self._decay(_densely(self._distances, X, Z))
+
+    def diagonal(self, X: Any) -> Floats:
+        return np.ones(as_points(X).shape[0])
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        # K = (factor in y)(factor in x)(factor in the rest), so the sum is a matrix product.
+        points, (across, up), held = as_points(points), grid.columns, grid.held
+        if held:
+            weights = weights * self(grid.base[None, held], points[:, held])[0]
+        surface = np.zeros(grid.shape)
+        for part in blocks(points.shape[0], max(512, 2**17 // max(grid.shape))):
+            some = dense(points[part][:, [across, across if up is None else up]])
+            in_y = np.ones((1, len(some))) if up is None else self(grid.ys[:, None], some[:, 1:])
+            in_y *= np.where(np.abs(weights[part]) > 1e-40, weights[part], 0.0)  # No denormals.
+            surface += in_y @ self(grid.xs[:, None], some[:, :1]).T
+        return surface
+
+
+def _densely(measure: Callable[[Floats, Floats], Floats], X: Points, Z: Points) -> Floats:
+    """Apply a measure that needs dense rows, with only a few sparse rows dense at a time."""
+    if not (sparse.issparse(X) or sparse.issparse(Z)):
+        return measure(X, Z)
+    result, size = np.empty((X.shape[0], Z.shape[0])), 2**21 // X.shape[1]
+    for rows in blocks(X.shape[0], size):
+        for columns in blocks(Z.shape[0], size):
+            result[rows, columns] = measure(dense(X[rows]), dense(Z[columns]))
+    return result
+
+
+class RBF(_Decaying):
+    """K(x, z) = exp(−γ‖x − z‖²).
+
+    Examples
+    --------
+    >>> RBF(gamma=0.5)([[0, 0]], [[0, 0], [1, 1]]).round(3)
+    array([[1.   , 0.368]])
+    """
+
+    @property
+    def formula(self) -> str:
+        return f"exp(−{factor(self.gamma)}‖x − z‖²)"
+
+    @property
+    def form(self) -> Form:
+        return Form(GAUSSIAN, float(self.gamma))
+
+    def _distances(self, X: Floats, Z: Floats) -> Floats:
+        return cdist(X, Z, "sqeuclidean")
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        if sparse.issparse(Z):
+            return self._sparsely(Z)
+        if Z.shape[1] <= 4 or not len(Z):
+            return self._by_differences(Z)
+        # ‖x − z‖² = ‖x‖² − 2x·z + ‖z‖² is one matrix product, but it cancels far from the origin.
+        centre = Z.mean(axis=0)
+        right = _with_norms(Z, centre, -2, -1)
+        if self.gamma * right[:, -2].max() > 1e4:
+            return self._by_differences(Z)
+        right[:, :-2] *= -2
+        return lambda X: self._decay(_with_norms(dense(X), centre, -1, -2) @ right.T)
+
+    def _by_differences(self, Z: Floats) -> Callable[[Points], Floats]:
+        columns = by_feature(Z)
+
+        def gram(X: Points) -> Floats:
+            if X.shape[1] != len(columns):
+                raise ValueError(f"The points have {X.shape[1]} and {len(columns)} features.")
+            block = np.empty((X.shape[0], len(Z)))
+            fill_block(self.form, np.array(dense(X), order="C"), columns, block)
+            return block
+
+        return gram
+
+    def _sparsely(self, Z: Points) -> Callable[[Points], Floats]:
+        dots, norms = dots_against(Z), squared_norms(Z)
+        if self.gamma * norms.max(initial=0) > 1e6:
+            return super().against(Z)
+
+        def gram(X: Points) -> Floats:
+            distances = dots(-2 * X)
+            distances += norms
+            distances += squared_norms(X)[:, None]
+            return self._decay(distances)
+
+        return gram
+
+
+def _with_norms(X: Floats, centre: Floats, norm_at: int, one_at: int) -> Floats:
+    """Return X − centre with two more columns: each row's squared norm, and ones."""
+    wide = np.empty((len(X), X.shape[1] + 2))
+    wide[:, norm_at] = squared_norms(np.subtract(X, centre, out=wide[:, :-2]))
+    wide[:, one_at] = 1.0
+    return wide
+
+
+class Laplacian(_Decaying):
+    """K(x, z) = exp(−γ‖x − z‖₁).
+
+    Examples
+    --------
+    >>> Laplacian(gamma=0.5)([[0, 0]], [[1, 1]]).round(3)
+    array([[0.368]])
+    """
+
+    @property
+    def formula(self) -> str:
+        return f"exp(−{factor(self.gamma)}‖x − z‖₁)"
+
+    def _distances(self, X: Floats, Z: Floats) -> Floats:
+        return cdist(X, Z, "cityblock")
+
+
+@compiled
+def _compare_histograms(X: Floats, columns: Floats, overlap: bool, out: Floats) -> None:
+    for i in range(len(X)):
+        row = out[i]
+        for k in range(len(columns)):
+            x, feature = X[i, k], columns[k]
+            for t in range(len(row)):
+                z = feature[t]
+                if overlap:
+                    row[t] += min(x, z)
+                else:
+                    row[t] += (x - z) * (x - z) / (x + z) if x + z > 0 else 0.0
+
+
+def _histogram_sums(X: Floats, Z: Floats, overlap: bool) -> Floats:
+    if X.shape[1] != Z.shape[1]:
+        raise ValueError(f"The points have {X.shape[1]} and {Z.shape[1]} features.")
+    lowest = min(X.min(initial=0), Z.min(initial=0))
+    if lowest < 0:
+        raise ValueError(
+            f"Negative values in data: the {'intersection' if overlap else 'χ²'} kernel compares "
+            f"histograms and needs non-negative features; got {lowest:g}."
+        )
+    sums = np.zeros((len(X), len(Z)))
+    _compare_histograms(np.array(X, np.float64, order="C"), by_feature(Z), overlap, sums)
+    return sums
+
+
+def _non_negative(grid: Grid) -> Grid:
+    """A picture's padding reaches below zero, where it shows the values at zero."""
+    return Grid(np.maximum(grid.xs, 0), np.maximum(grid.ys, 0), grid.columns, grid.base)
+
+
+class ChiSquared(_Decaying):
+    """K(x, z) = exp(−γ Σ (xₖ − zₖ)² / (xₖ + zₖ)), for non-negative features.
+
+    Examples
+    --------
+    >>> ChiSquared()([[1, 0]], [[0, 1]]).round(3)
+    array([[0.135]])
+    """
+
+    @property
+    def formula(self) -> str:
+        return f"exp(−{factor(self.gamma)}Σ(xₖ − zₖ)²/(xₖ + zₖ))"
+
+    def _distances(self, X: Floats, Z: Floats) -> Floats:
+        return _histogram_sums(X, Z, overlap=False)
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        return super().grid_sum(points, weights, _non_negative(grid))
+
+
+@dataclass(frozen=True)
+class Intersection(Kernel):
+    """K(x, z) = Σ min(xₖ, zₖ), for non-negative features.
+
+    Examples
+    --------
+    >>> Intersection()([[1, 5]], [[2, 3]])
+    array([[4.]])
+    """
+
+    @property
+    def formula(self) -> str:
+        return "Σ min(xₖ, zₖ)"
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        return lambda X: _densely(lambda x, z: _histogram_sums(x, z, overlap=True), X, Z)
+
+    def diagonal(self, X: Any) -> Floats:
+        return np.asarray(as_points(X).sum(axis=1)).ravel()
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        points, grid = as_points(points), _non_negative(grid)
+        (across, up), held = grid.columns, grid.held
+        surface = np.zeros(grid.shape)
+        surface += self.weighted_sum(points[:, [across]], weights, grid.xs[:, None])
+        if up is not None:
+            surface += self.weighted_sum(points[:, [up]], weights, grid.ys[:, None])[:, None]
+        if held:
+            surface += self.weighted_sum(points[:, held], weights, grid.base[None, held])
+        return surface

@@ -1,0 +1,229 @@
+"""Kernels that depend on x·z."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats, Ints, Points
+from .base import Kernel, as_points, blocks, check_number, dense, factor, number
+from .grid import Grid
+from .vector import POWER_OF_DOT, Form, raise_to_power
+
+
+def dots_against(Z: Points) -> Callable[[Points], Floats]:
+    """Return the function X → XZᵀ, as a new C-ordered array, for dense or sparse X and Z."""
+    transposed = Z.T.tocsr() if sparse.issparse(Z) else Z.T
+    return lambda X: np.ascontiguousarray(dense(X @ transposed))
+
+
+def squared_norms(X: Points) -> Floats:
+    """Return ‖x‖² for each row."""
+    if sparse.issparse(X):
+        return np.asarray(X.multiply(X).sum(axis=1)).ravel()
+    return np.einsum("ij,ij->i", X, X)
+
+
+def _affine_formula(gamma: float, coef0: float) -> str:
+    shift = f" {'+' if coef0 > 0 else '−'} {number(abs(coef0))}" if coef0 else ""
+    return f"({factor(gamma)} x·z{shift})".replace("( ", "(")
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """K(x, z) = x·z.
+
+    Examples
+    --------
+    >>> Linear()([[1, 2]], [[3, 4]])
+    array([[11.]])
+    """
+
+    @property
+    def formula(self) -> str:
+        return "x·z"
+
+    @property
+    def form(self) -> Form:
+        return Form(POWER_OF_DOT)
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        return dots_against(Z)
+
+    def diagonal(self, X: Any) -> Floats:
+        return squared_norms(as_points(X))
+
+    def weighted_sum(self, points: Any, weights: Floats, Z: Any) -> Floats:
+        return as_points(Z) @ (as_points(points).T @ weights)
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        return self.feature_grid(as_points(points).T @ weights, grid)
+
+    def feature_count(self, d: int) -> float:
+        return d
+
+    def features(self, X: Points) -> Points:
+        return X
+
+    def feature_grid(self, w: Floats, grid: Grid) -> Floats:
+        across, up = grid.columns
+        along_x = w[across] * grid.xs + w[grid.held] @ grid.base[grid.held]
+        return np.add.outer((0.0 if up is None else w[up]) * grid.ys, along_x)
+
+
+@lru_cache(maxsize=32)
+def _monomials(d: int, degree: int) -> tuple[Ints, Floats]:
+    """The terms of (a₁ + … + a_d)^degree: the a's that each multiplies, and how often it occurs."""
+    terms = list(combinations_with_replacement(range(d), degree))
+    repeats = [math.prod(math.factorial(term.count(a)) for a in set(term)) for term in terms]
+    counts = np.array([math.factorial(degree) // repeat for repeat in repeats], dtype=np.float64)
+    return np.array(terms, dtype=np.intp).reshape(len(terms), degree), counts
+
+
+@dataclass(frozen=True)
+class Polynomial(Kernel):
+    """K(x, z) = (γ x·z + c₀)^degree.
+
+    Examples
+    --------
+    >>> Polynomial(degree=2, gamma=0.5, coef0=1).formula
+    '(0.5 x·z + 1)²'
+    """
+
+    degree: int = 3
+    gamma: float = 1.0
+    coef0: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_number("degree", self.degree, 0)
+        if self.degree != int(self.degree):
+            raise ValueError(f"degree must be a whole number; got {self.degree!r}.")
+        object.__setattr__(self, "degree", int(self.degree))
+        check_number("gamma", self.gamma, 0)
+        check_number("coef0", self.coef0)
+
+    @property
+    def formula(self) -> str:
+        power = str(self.degree).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        return _affine_formula(self.gamma, self.coef0) + power
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return bool(self.coef0 >= 0)
+
+    @property
+    def form(self) -> Form:
+        if self.degree >= 16:
+            return Form()
+        return Form(POWER_OF_DOT, float(self.gamma), float(self.coef0), self.degree)
+
+    def _of_dots(self, dots: Floats) -> Floats:
+        if self.degree >= 16:
+            return (self.gamma * dots + self.coef0) ** self.degree
+        raise_to_power(dots.reshape(-1), *self.form[1:])
+        return dots
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        dots = dots_against(Z)
+        return lambda X: self._of_dots(dots(X))
+
+    def diagonal(self, X: Any) -> Floats:
+        return self._of_dots(squared_norms(as_points(X)))
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        # About the grid's middle, γ x·z + c₀ = aᵢs + bᵢt + cᵢ. Multiplied out and summed over the
+        # points, its power is one polynomial in the grid's coordinates s and t.
+        points = as_points(points)
+        across, up = grid.columns
+        middle = np.array(grid.base, dtype=np.float64)
+        middle[across] = np.mean(grid.xs)
+        if up is not None:
+            middle[up] = np.mean(grid.ys)
+        a = self.gamma * dense(points[:, [across]])[:, 0]
+        b = 0 * a if up is None else self.gamma * dense(points[:, [up]])[:, 0]
+        c = self.gamma * (points @ middle) + self.coef0
+        a_to, b_to, c_to = (self._powers(values) for values in (a, b, c))
+        table = np.zeros((self.degree + 1, self.degree + 1))
+        for q in range(self.degree + 1):
+            rest = self.degree - q
+            ways = [float(math.comb(self.degree, q) * math.comb(rest, p)) for p in range(rest + 1)]
+            sums = (weights * b_to[:, q]) @ (a_to[:, : rest + 1] * c_to[:, rest::-1])
+            table[q, : rest + 1] = sums * ways
+        s, t = grid.xs - np.mean(grid.xs), grid.ys - np.mean(grid.ys)
+        return self._powers(t) @ table @ self._powers(s).T
+
+    def _powers(self, values: Floats) -> Floats:
+        return np.vander(np.asarray(values, np.float64), self.degree + 1, increasing=True)
+
+    def feature_count(self, d: int) -> float:
+        if self.coef0 < 0:
+            return np.inf
+        count = math.comb(d + bool(self.coef0) + self.degree - 1, self.degree)
+        return count if count < 2**53 and self.degree < 100 else np.inf
+
+    def features(self, X: Points) -> Floats:
+        # With a = (√γ x, √c₀), the kernel is (a·a′)^degree: a sum over monomials of a.
+        inputs = np.vstack(
+            [math.sqrt(self.gamma) * dense(X).T, np.full(X.shape[0], self.coef0**0.5)]
+        )
+        terms, counts = _monomials(X.shape[1] + bool(self.coef0), self.degree)
+        features = np.empty((len(terms), X.shape[0]))
+        for part in blocks(X.shape[0], 2**16 // len(terms)):
+            product = np.sqrt(counts)[:, None]
+            for chosen in terms.T:
+                product = product * inputs[chosen, part]
+            features[:, part] = product
+        return features.T
+
+    def feature_grid(self, w: Floats, grid: Grid) -> Floats:
+        across, up = grid.columns
+        terms, _ = _monomials(len(grid.base) + bool(self.coef0), self.degree)
+        ones = np.array(grid.base, dtype=np.float64)
+        ones[[column for column in grid.columns if column is not None]] = 1.0
+        table = np.zeros((self.degree + 1, self.degree + 1))
+        powers = (terms == up).sum(axis=1), (terms == across).sum(axis=1)
+        np.add.at(table, powers, w * self.features(ones[None])[0])
+        return self._powers(grid.ys) @ table @ self._powers(grid.xs).T
+
+
+@dataclass(frozen=True)
+class Sigmoid(Kernel):
+    """K(x, z) = tanh(γ x·z + c₀), which is not positive semidefinite.
+
+    Examples
+    --------
+    >>> Sigmoid(gamma=2, coef0=-1).formula
+    'tanh(2 x·z − 1)'
+    """
+
+    gamma: float = 1.0
+    coef0: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_number("gamma", self.gamma, 0)
+        check_number("coef0", self.coef0)
+
+    @property
+    def formula(self) -> str:
+        return "tanh" + _affine_formula(self.gamma, self.coef0)
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return False
+
+    def _of_dots(self, dots: Floats) -> Floats:
+        dots *= self.gamma
+        dots += self.coef0
+        return np.tanh(dots, out=dots)
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        dots = dots_against(Z)
+        return lambda X: self._of_dots(dots(X))
+
+    def diagonal(self, X: Any) -> Floats:
+        return self._of_dots(squared_norms(as_points(X)))

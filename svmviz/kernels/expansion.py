@@ -1,0 +1,72 @@
+"""A fitted function, as a weighted sum of kernels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Points
+from .base import Kernel, as_points, blocks
+from .grid import Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """f(x) = Σᵢ weights[i] K(points[i], x) + bias, with k outputs.
+
+    Parameters
+    ----------
+    kernel : Kernel
+    points : array of shape (m, d)
+    weights : ndarray of shape (m, k)
+    bias : ndarray of shape (k,)
+    w : ndarray of shape (n_kernel_features, k), optional
+        The same function as w·φ(x) + bias, for a kernel with explicit features. It is used when
+        given: it is quicker, and on badly scaled data the sum over points cancels.
+
+    Examples
+    --------
+    >>> from svmviz.kernels import Linear
+    >>> f = Expansion(Linear(), [[1.0], [3.0]], [[-0.5], [0.5]], [-2.0])
+    >>> f([[1.0], [2.0], [3.0]]).ravel()
+    array([-1.,  0.,  1.])
+    """
+
+    kernel: Kernel
+    points: Points
+    weights: Floats
+    bias: Floats
+    w: Floats | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "points", as_points(self.points))
+        object.__setattr__(self, "weights", np.asarray(self.weights, dtype=np.float64))
+        object.__setattr__(self, "bias", np.asarray(self.bias, dtype=np.float64))
+        if self.bias.ndim != 1 or self.weights.shape != (self.points.shape[0], len(self.bias)):
+            raise ValueError(
+                f"For {self.points.shape[0]} points and k outputs, weights must have shape "
+                f"({self.points.shape[0]}, k) and bias (k,); got {self.weights.shape} and "
+                f"{self.bias.shape}."
+            )
+
+    def __call__(self, X: Any) -> Floats:
+        """Return f at each row of X, with shape (n, k)."""
+        X = as_points(X)
+        if self.w is None:
+            return self.kernel.weighted_sum(self.points, self.weights, X) + self.bias
+        scores = np.empty((X.shape[0], len(self.bias)))
+        for part in blocks(X.shape[0], max(4096, 2**20 // len(self.w))):
+            scores[part] = self.kernel.features(X[part]) @ self.w + self.bias
+        return scores
+
+    def on_grid(self, grid: Grid) -> Floats:
+        """Return f at each node of a grid, with shape (k, len(ys), len(xs))."""
+        surfaces = np.empty((len(self.bias), *grid.shape))
+        for k, weights in enumerate(self.weights.T):
+            if self.w is None:
+                used = np.flatnonzero(weights)
+                surface = self.kernel.grid_sum(self.points[used], weights[used], grid)
+            else:
+                surface = self.kernel.feature_grid(self.w[:, k], grid)
+            np.add(surface, self.bias[k], out=surfaces[k])
+        return surfaces

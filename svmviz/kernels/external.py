@@ -1,0 +1,92 @@
+"""Kernels whose values the user supplies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats, Ints, Points
+from .base import Kernel, as_points, dense
+
+
+@dataclass(frozen=True)
+class Function(Kernel):
+    """A Python function (X, Z) → Gram block, as scikit-learn takes it.
+
+    Examples
+    --------
+    >>> Function(lambda X, Z: X @ Z.T + 1)([[1, 2]])
+    array([[6.]])
+    """
+
+    function: Callable[[Points, Points], Any]
+    mercer: bool = True
+
+    @property
+    def formula(self) -> str:
+        name = getattr(self.function, "__name__", "K")
+        return f"{name if name.isidentifier() else 'K'}(x, z)"
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return self.mercer
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        def gram(X: Points) -> Floats:
+            block = self.function(X, Z)
+            block = np.array(block.toarray() if sparse.issparse(block) else block, np.float64)
+            if block.shape != (X.shape[0], Z.shape[0]):
+                raise ValueError(
+                    f"A kernel function must return one value for each pair of rows: shape "
+                    f"{(X.shape[0], Z.shape[0])} here; got {block.shape}."
+                )
+            if not np.isfinite(block).all():
+                raise ValueError("The kernel function returned NaN or infinity.")
+            return block
+
+        return gram
+
+
+def _row_numbers(points: Any) -> Ints:
+    return np.asarray(points)[:, 0].astype(np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Precomputed(Kernel):
+    """A Gram matrix that is already known. A training point is its row number.
+
+    Without a matrix it is the kernel of a fitted model, where a new point is its row of kernel
+    values against all the training points.
+
+    Examples
+    --------
+    >>> Precomputed(np.array([[2.0, 1.0], [1.0, 3.0]]))([[1]], [[0], [1]])
+    array([[1., 3.]])
+    """
+
+    matrix: Floats | None = field(default=None, repr=False)
+    mercer: bool = True
+
+    @property
+    def formula(self) -> str:
+        return "K(x, z), precomputed"
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return self.mercer
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        matrix, columns = self.matrix, _row_numbers(Z)
+        if matrix is None:
+            return lambda X: dense(X[:, columns])
+        return lambda X: matrix[np.ix_(_row_numbers(X), columns)]
+
+    def weighted_sum(self, points: Any, weights: Floats, Z: Any) -> Floats:
+        if self.matrix is not None:
+            return super().weighted_sum(points, weights, Z)
+        Z = as_points(Z)
+        spread = np.zeros((Z.shape[1], *weights.shape[1:]))
+        np.add.at(spread, _row_numbers(points), weights)
+        return Z @ spread

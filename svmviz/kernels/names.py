@@ -1,0 +1,35 @@
+"""Kernels under scikit-learn's names."""
+
+from .base import Kernel
+from .distance import RBF, ChiSquared, Intersection, Laplacian
+from .dot_product import Linear, Polynomial, Sigmoid
+
+_KERNELS: dict[str, tuple[type[Kernel], tuple[str, ...]]] = {
+    "linear": (Linear, ()),
+    "poly": (Polynomial, ("degree", "gamma", "coef0")),
+    "rbf": (RBF, ("gamma",)),
+    "sigmoid": (Sigmoid, ("gamma", "coef0")),
+    "laplacian": (Laplacian, ("gamma",)),
+    "chi2": (ChiSquared, ("gamma",)),
+    "intersection": (Intersection, ()),
+}
+
+#: Each kernel's name, and the parameters that it uses.
+KERNEL_NAMES = {name: parameters for name, (_, parameters) in _KERNELS.items()}
+
+
+def named_kernel(name: str, *, gamma: float = 1.0, degree: int = 3, coef0: float = 0.0) -> Kernel:
+    """Return the kernel of that name. Parameters that it does not use are ignored.
+
+    Examples
+    --------
+    >>> named_kernel("rbf", gamma=0.5, degree=3, coef0=0)
+    RBF(gamma=0.5)
+    """
+    if name not in _KERNELS:
+        raise ValueError(
+            f"Unknown kernel {name!r}; the names are {', '.join(map(repr, _KERNELS))}."
+        )
+    kind, parameters = _KERNELS[name]
+    given = {"gamma": gamma, "degree": degree, "coef0": coef0}
+    return kind(**{parameter: given[parameter] for parameter in parameters})

@@ -1,0 +1,109 @@
+"""How good a solution is: the primal and dual values, their gap, and the KKT violation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..compiling import compiled
+from .problem import DualProblem
+from .scans import larger
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """Proof of how near a solution is to the optimum, which lies between `dual` and `primal`.
+
+    Attributes
+    ----------
+    primal, dual : float
+        The two objectives, P and D.
+    gap : float
+        (P − D) / P. It is NaN for a kernel that is not positive semidefinite.
+    kkt_violation : float
+        By how much the most violating pair breaks the KKT conditions; 0 if none does.
+
+    Examples
+    --------
+    >>> Certificate.of(primal=2.0, dual=1.5, kkt_violation=0.1).gap
+    0.25
+    """
+
+    primal: float
+    dual: float
+    gap: float
+    kkt_violation: float
+
+    @classmethod
+    def of(
+        cls, primal: float, dual: float, kkt_violation: float, has_gap: bool = True
+    ) -> Certificate:
+        """Return the certificate with these values."""
+        size = max(abs(primal), abs(dual))  # P, but for novelty detection, where both are negative.
+        gap = 1.0 if primal == np.inf else max(primal - dual, 0.0) / size if size else 0.0
+        return cls(primal, dual, gap if has_gap else np.nan, kkt_violation)
+
+    @classmethod
+    def total(cls, parts: Sequence[Certificate]) -> Certificate:
+        """Return one certificate for independent problems: sums, and the worst violation."""
+        return cls.of(
+            sum(part.primal for part in parts),
+            sum(part.dual for part in parts),
+            max(part.kkt_violation for part in parts),
+            has_gap=not any(np.isnan(part.gap) for part in parts),
+        )
+
+    def meets(self, tol: float) -> bool:
+        """Whether the violation and the gap, if there is one, are both within `tol`."""
+        return self.kkt_violation <= tol and not self.gap > tol
+
+
+def movable(y: Floats, C: Floats, lambdas: Floats) -> tuple[Bools, Bools]:
+    """Return where yλ can rise, and where it can fall, without leaving the box."""
+    below, above = lambdas < C, lambdas > 0
+    return np.where(y > 0, below, above), np.where(y > 0, above, below)
+
+
+@compiled(fastmath={"reassoc", "nsz"})
+def measure(
+    y: Floats, p: Floats, C: Floats, lambdas: Floats, errors: Floats
+) -> tuple[float, float, float, float]:
+    """Return b, the primal and dual values, and the largest KKT violation."""
+    # KKT puts b above −E for each point that can rise, and below −E for each that can fall.
+    floor = ceiling = -np.inf
+    free = free_sum = squared_norm = linear = 0.0
+    for t in range(len(y)):
+        below, above, positive, error = lambdas[t] < C[t], lambdas[t] > 0, y[t] > 0, errors[t]
+        floor = larger(floor, -error if (below if positive else above) else -np.inf)
+        ceiling = larger(ceiling, error if (above if positive else below) else -np.inf)
+        free += 1.0 if below & above else 0.0
+        free_sum += error if below & above else 0.0
+        squared_norm += lambdas[t] * (y[t] * error - p[t])  # ‖w‖² = λᵀQλ
+        linear += lambdas[t] * p[t]
+    ceiling = -ceiling
+    if free:
+        b = -free_sum / free
+    elif floor == -np.inf or ceiling == np.inf:
+        b = floor if floor > -np.inf else ceiling if ceiling < np.inf else 0.0
+    else:
+        b = (floor + ceiling) / 2
+
+    penalty = hard_slack = delta = 0.0
+    for t in range(len(y)):
+        slack, hard = larger(-y[t] * (errors[t] + b), 0.0), C[t] == np.inf
+        penalty += (0.0 if hard else C[t]) * slack
+        hard_slack = larger(hard_slack, slack if hard else 0.0)
+        delta += y[t] * lambdas[t]
+    primal = squared_norm / 2 + penalty + b * delta
+    if hard_slack > 0:  # A hard margin allows no slack: stretch f until there is none.
+        primal = primal / (1 - hard_slack) ** 2 if hard_slack < 1 else np.inf
+    return b, primal, -squared_norm / 2 - linear + 0.0, larger(floor - ceiling, 0.0)
+
+
+def certify(problem: DualProblem, lambdas: Floats, errors: Floats) -> tuple[float, Certificate]:
+    """Return b, in the solvers' coordinates, and the certificate of these multipliers."""
+    b, primal, dual, violation = measure(problem.y, problem.p, problem.C, lambdas, errors)
+    return b, Certificate.of(primal, dual, violation, problem.kernel.positive_semidefinite)

@@ -1,0 +1,119 @@
+"""The one dual problem behind classification, regression and novelty detection."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Points
+from ..kernels import Expansion, Kernel, Linear
+from ..kernels.base import blocks
+from .progress import checkpoint
+
+_MOST_FEATURES = 500  # Past this, a polynomial's explicit features cost more than they save.
+
+
+class DualProblem:
+    """Minimise ½λᵀQλ + pᵀλ with yᵀλ = Δ and 0 ≤ λ ≤ C, where Qᵢⱼ = yᵢyⱼK(xᵢ, xⱼ).
+
+    Its solution gives f(x) = Σ λᵢyᵢK(xᵢ, x) + b. The solvers track each variable's *error*
+    yᵢ(Qλ + p)ᵢ. For classification (p = −1) that is f(xᵢ) − yᵢ, with b left out.
+
+    Parameters
+    ----------
+    kernel : Kernel
+    X : array or CSR matrix of shape (n_rows, d)
+    y : ndarray of shape (n,)
+        Each variable's sign, ±1.
+    p, C : float or ndarray of shape (n,)
+        The linear term and the upper bounds. A bound may be 0, and where p = −1, infinite.
+    start : ndarray of shape (n,), optional
+        Feasible multipliers, which also fix Δ = yᵀstart. Zeros by default.
+    rows : ndarray of shape (n,), optional
+        The row of X that each variable belongs to. Regression has two variables to a row.
+
+    Examples
+    --------
+    >>> from svmviz.solvers import solve
+    >>> problem = DualProblem(Linear(), np.array([[1.0], [3.0]]), np.array([-1, 1]), p=-1, C=10)
+    >>> solution = solve(problem)
+    >>> solution.lambdas, solution.b
+    (array([0.5, 0.5]), -2.0)
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        X: Points,
+        y: Floats,
+        p: Floats | float,
+        C: Floats | float,
+        start: Floats | None = None,
+        rows: Ints | None = None,
+    ) -> None:
+        self.kernel, self.X, self.n = kernel, X, len(y)
+        self.y, self.p, self.C, self.start = (
+            np.full(self.n, values, dtype=np.float64)
+            for values in (y, p, C, 0.0 if start is None else start)
+        )
+        self.rows = np.arange(self.n) if rows is None else np.array(rows, dtype=np.intp)
+        self.delta = float(self.y @ self.start)
+        #: Each variable's point, as the solvers see it.
+        self.points = X if rows is None else X[self.rows]
+        #: Where Σλᵢyᵢ = 0, moving the origin changes only a linear model's b, and keeps digits.
+        self.centre: Floats | None = None
+        if isinstance(kernel, Linear) and isinstance(X, np.ndarray) and self.delta == 0:
+            self.centre = self.points.mean(axis=0)
+            self.points = self.points - self.centre
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        """K(xᵢ, xᵢ) for each variable."""
+        with np.errstate(over="ignore"):
+            diagonal = np.array(self.kernel.diagonal(self.points))
+        if not np.abs(diagonal).max() < 1e150:
+            raise ValueError(
+                f"The kernel {self.kernel.formula} overflows on this data. Scale the features, "
+                "with StandardScaler for example."
+            )
+        return diagonal
+
+    @cached_property
+    def features(self) -> Points | None:
+        """φ(xᵢ) for each variable, where the kernel has few enough explicit features."""
+        count = self.kernel.feature_count(self.X.shape[1])
+        few = count <= _MOST_FEATURES and count * self.n <= 2**24
+        return self.kernel.features(self.points) if few or isinstance(self.kernel, Linear) else None
+
+    def w(self, lambdas: Floats) -> Floats | None:
+        """Return w = Σ λᵢyᵢφ(xᵢ), where the features are explicit."""
+        return None if self.features is None else self.features.T @ (lambdas * self.y)
+
+    def scores(self, lambdas: Floats) -> Floats:
+        """Return Σⱼ λⱼyⱼK(xⱼ, xᵢ) for each variable i. It is linear in λ, so takes changes too."""
+        if self.features is not None:
+            return self.features @ self.w(lambdas)
+        used, scores = np.flatnonzero(lambdas), np.zeros(self.n)
+        for part in blocks(len(used), max(256, 2**24 // self.n)):
+            some = used[part]
+            weights = lambdas[some] * self.y[some]
+            scores += self.kernel.weighted_sum(self.points[some], weights, self.points)
+            checkpoint()
+        return scores
+
+    def errors(self, lambdas: Floats) -> Floats:
+        """Return each variable's error yᵢ(Qλ + p)ᵢ, computed afresh."""
+        return self.y * self.p + (self.scores(lambdas) if lambdas.any() else 0.0)
+
+    def intercept(self, b: float, w: Floats | None) -> float:
+        """Turn the solvers' b into that of the user's coordinates."""
+        return b if self.centre is None or w is None else b - float(self.centre @ w)
+
+    def expansion(self, lambdas: Floats, b: float, w: Floats | None = None) -> Expansion:
+        """Return f for these multipliers, where b is in the user's coordinates."""
+        weights = np.bincount(self.rows, lambdas * self.y, self.X.shape[0]).astype(np.float64)
+        used = np.flatnonzero(weights)
+        w = self.w(lambdas) if w is None else w
+        column = None if w is None else w[:, None]
+        return Expansion(self.kernel, self.X[used], weights[used, None], np.array([b]), column)
