@@ -1,0 +1,1 @@
+"""What to show, as plain arrays and strings. Nothing here paints."""

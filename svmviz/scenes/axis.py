@@ -1,0 +1,63 @@
+"""One axis of a panel: its range, its label and where its ticks fall."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.scenes.numbers import number, power_of_ten, round_step
+
+Ticks = tuple[tuple[float, str], ...]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A range of data values. `ticks` are (value, text) pairs; by default, round numbers."""
+
+    low: float
+    high: float
+    label: str = ""
+    log: bool = False
+    ticks: Ticks | None = None
+
+    @classmethod
+    def around(cls, values: Floats, label: str = "", padding: float = 0.08) -> "Axis":
+        """An axis that holds these values, with padding relative to their range."""
+        low, high = (float(values.min()), float(values.max())) if len(values) else (-3.0, 3.0)
+        # A range lost in rounding is a constant, which gets room relative to its own size.
+        if high - low <= 1e-13 * abs(high):
+            room = 0.1 * abs(high) or 1.0
+            return cls(low - room, high + room, label)
+        return cls(low - padding * (high - low), high + padding * (high - low), label)
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    def widened(self, span: float) -> "Axis":
+        """The same axis about the same middle, over a longer range."""
+        extra = max(span - self.span, 0.0) / 2
+        return Axis(self.low - extra, self.high + extra, self.label)
+
+    def fraction(self, values: Floats) -> Floats:
+        """How far along the axis these values lie, from 0 to 1."""
+        if self.log:
+            ratios = np.maximum(values / self.low, 1e-300)
+            return np.log(ratios) / math.log(self.high / self.low)
+        return (values - self.low) / self.span
+
+    def marked(self, count: int) -> Ticks:
+        """The ticks, at most about `count` of them unless they were given."""
+        if self.ticks is not None:
+            return self.ticks
+        if self.log:
+            first, last = math.ceil(math.log10(self.low)), math.floor(math.log10(self.high))
+            stride = max(1, math.ceil((last - first) / count))
+            decades = [power for power in range(first, last + 1) if power % stride == 0]
+            return tuple((10.0**power, power_of_ten(power)) for power in decades)
+        step = round_step(self.span, count)
+        largest = max(abs(self.low), abs(self.high))
+        digits = max(2, math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 1)
+        multiples = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        return tuple((k * step, number(k * step, digits)) for k in multiples)

@@ -1,0 +1,172 @@
+"""The user's table, checked and copied into plain arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from svmviz.arrays import Bools, Floats, Ints
+
+Task = Literal["classes", "regression", "novelty"]
+Column = int | str
+
+MOST_LIVE_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Rows of features with their labels or targets.
+
+    `classes` fixes each label's colour, so it keeps a class even when no row has it.
+    `named` says whether `names` came from a data frame.
+    """
+
+    X: Floats
+    y: np.ndarray
+    task: Task
+    classes: np.ndarray
+    names: tuple[str, ...]
+    named: bool = False
+    target_name: str = "y"
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Each row's place in `classes`; zero where there are no classes."""
+        if self.task != "classes":
+            return np.zeros(len(self), dtype=np.intp)
+        return np.searchsorted(self.classes, self.y)
+
+    def rows(self, which: Ints | Bools) -> "Data":
+        return replace(self, X=self.X[which], y=self.y[which])
+
+    def columns(self, which: Sequence[int]) -> "Data":
+        return replace(self, X=self.X[:, list(which)], names=tuple(self.names[k] for k in which))
+
+    def table(self) -> Any:
+        """A copy of the features: a data frame if they came as one, or else an array."""
+        copy = self.X.copy()
+        return pd.DataFrame(copy, columns=list(self.names)) if self.named else copy
+
+
+def read_data(
+    X: Any, y: Any, task: Task = "classes", features: Sequence[Column] | None = None
+) -> Data:
+    """Copy the chosen columns of `X`, and `y`, or raise a ValueError that names what is wrong."""
+    frame = as_frame(X)
+    named = hasattr(X, "columns")
+    names = [str(name) for name in frame.columns] if named else _default_names(frame.shape[1])
+    chosen = range(len(names)) if features is None else find_columns(features, frame.columns)
+    if len(frame) == 0 or len(chosen) == 0:
+        raise ValueError(f"X has no {'columns' if len(frame) else 'rows'}.")
+    titles = [repr(name) for name in names] if named else range(len(names))
+    matrix = np.column_stack([as_numbers(frame.iloc[:, k], f"Column {titles[k]}") for k in chosen])
+    targets = np.zeros(len(frame)) if task == "novelty" else _read_targets(y, len(frame), task)
+    return Data(
+        matrix,
+        targets,
+        task,
+        classes=_sorted_labels(targets) if task == "classes" else np.empty(0),
+        names=tuple(names[k] for k in chosen),
+        named=named,
+        target_name=str(getattr(y, "name", None) or "y"),
+    )
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """Any two-dimensional table as a pandas frame, without looking at its values."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if hasattr(X, "columns"):
+        return pd.DataFrame({name: np.asarray(X[name]) for name in X.columns})
+    if sparse.issparse(X):
+        X = X.toarray()
+    if not isinstance(X, np.ndarray):
+        X = np.array(X, dtype=object)
+    if X.size == 0 and X.ndim == 1:
+        X = X.reshape(0, 1)
+    if X.ndim != 2:
+        raise ValueError(
+            f"X must be a table, with a row for each point and rows of equal length, but its shape "
+            f"is {X.shape}. For a single feature use X.reshape(-1, 1)."
+        )
+    return pd.DataFrame(X)
+
+
+def find_columns(wanted: Sequence[Column] | Column, names: Sequence[Any]) -> list[int]:
+    """The positions of columns given by name or by position."""
+    names = list(names)
+    positions = []
+    for column in [wanted] if isinstance(wanted, str | int) else wanted:
+        if column in names:
+            positions.append(names.index(column))
+        elif isinstance(column, int | np.integer) and -len(names) <= column < len(names):
+            positions.append(int(column) % len(names))
+        else:
+            listed = ", ".join(map(repr, names[:40])) + (", …" if len(names) > 40 else "")
+            raise ValueError(f"X has no column {column!r}. Its columns are {listed}.")
+    if len(set(positions)) < len(positions):
+        raise ValueError(f"{list(np.atleast_1d(wanted).tolist())} names one column twice.")
+    return positions
+
+
+def as_numbers(column: pd.Series, title: str) -> Floats:
+    """A column as finite floats."""
+    if column.dtype.kind in "mMc":
+        raise ValueError(f"{title} holds {column.dtype} values. Convert it to real numbers.")
+    try:
+        values = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{title} holds text, not numbers ({error}). Encode it or leave it out."
+        ) from None
+    bad = np.flatnonzero(~np.isfinite(values))
+    if len(bad):
+        what = "NaN (a missing value)" if np.isnan(values[bad[0]]) else "infinity"
+        raise ValueError(f"{title} holds {what}, first in row {bad[0]}. Drop or fill such rows.")
+    return values
+
+
+def check_live_rows(count: int) -> None:
+    """Refuse more rows than a widget or an animation can keep up with."""
+    if count > MOST_LIVE_ROWS:
+        raise ValueError(
+            f"Widgets and animations take at most {MOST_LIVE_ROWS:,} rows, but X has {count:,}. "
+            "Pass a sample (sklearn.utils.resample), or fit the model and use plot_decision."
+        )
+
+
+def _read_targets(y: Any, count: int, task: Task) -> np.ndarray:
+    if y is None:
+        raise ValueError("y is missing: give one value for each row of X.")
+    targets = np.array(y)
+    if targets.ndim == 2 and targets.shape[1] == 1:
+        targets = targets[:, 0]
+    if targets.ndim != 1:
+        raise ValueError(f"y must be one column, but its shape is {targets.shape}.")
+    if len(targets) != count:
+        raise ValueError(f"X and y differ in length: X has {count} rows, y has {len(targets)}.")
+    if task == "regression":
+        return as_numbers(pd.Series(targets), "y")
+    missing = np.flatnonzero(pd.isna(np.array(y, dtype=object)))
+    if len(missing):
+        raise ValueError(f"y holds NaN (a missing label), first in row {missing[0]}.")
+    # Booleans and integers that arrive boxed as objects are labels like any other.
+    return np.array(targets.tolist()) if targets.dtype == object else targets
+
+
+def _sorted_labels(labels: np.ndarray) -> np.ndarray:
+    if labels.dtype.kind == "f" and (labels != np.round(labels)).any():
+        raise ValueError("y holds continuous values, not class labels. For regression use SVR.")
+    return np.unique(labels)
+
+
+def _default_names(count: int) -> list[str]:
+    subscripts = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+    return ["x" + str(k + 1).translate(subscripts) for k in range(count)]

@@ -1,0 +1,133 @@
+"""The picture of a fitted model over its data."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from svmviz.arrays import Ints
+from svmviz.scenes.data import Column, Data, as_frame, find_columns, read_data
+from svmviz.scenes.layers import DEFAULT_LAYERS, read_layers
+from svmviz.scenes.machine import Machine, read_model
+from svmviz.scenes.marks import Marks, Panel, Points
+from svmviz.scenes.numbers import counted
+from svmviz.scenes.plane import Plane
+from svmviz.scenes.points import data_marks, sizes_by_lambda, slack_lines, support_marks
+from svmviz.scenes.standing import (
+    BOUNDED,
+    FREE,
+    HELD_OUT,
+    Standing,
+    is_training_data,
+    measure,
+    support_as_data,
+    support_of,
+    tolerance,
+)
+from svmviz.scenes.style import marker_size
+from svmviz.scenes.surface import surface_of
+
+RESOLUTION = 300
+
+
+def decision_panel(
+    machine: Machine,
+    data: Data,
+    plane: Plane,
+    standing: Standing,
+    layers: Collection[str] = DEFAULT_LAYERS,
+    resolution: int = RESOLUTION,
+    ids: Ints | None = None,
+) -> Panel:
+    """Regions, boundary, margins and points, with the chosen layers."""
+    xy, ids = plane.place(data), np.arange(len(data)) if ids is None else ids
+    floor = 2 * tolerance(machine)
+    on_margin = (standing.roles == FREE) & (np.abs(standing.margins - 1) <= floor)
+    surface = surface_of(machine, data, plane, layers, resolution, data.rows(on_margin))
+
+    sizes = np.full(len(data), marker_size(len(data)))
+    if "lambdas" in layers and standing.lambdas.any():
+        sizes = sizes_by_lambda(standing.lambdas, standing.lambdas.max(), sizes[0])
+    marks = surface.marks
+    if "slack" in layers and (surface.margins or data.task == "novelty"):
+        marks["slack"] = slack_lines(data, plane, standing, surface, floor)
+    marks |= data_marks(data, xy, sizes, standing.roles == HELD_OUT, ids)
+    if "support" in layers and standing.lambdas.any():
+        marks |= support_marks(xy, standing.roles, sizes, ids)
+    if "errors" in layers and data.task != "regression":
+        wrong = standing.wrong
+        label = "misclassified" if data.task == "classes" else "outlier"
+        marks["errors"] = Points(
+            xy[wrong], shape="cross", size=1.25 * sizes[wrong], ids=ids[wrong], label=label
+        )
+    return Panel(plane.x, plane.y, marks, plane.caption, _describe(data, standing), keep_shape=True)
+
+
+def fitted_panel(
+    model: Any,
+    X: Any,
+    y: Any,
+    plane: Sequence[Column] | None = None,
+    layers: Iterable[str] = DEFAULT_LAYERS,
+    resolution: int = RESOLUTION,
+) -> Panel:
+    """The picture of any fitted model over any rows, be they its training data or not."""
+    layers = read_layers(layers)
+    machine = read_model(model)
+    data = data_for(machine, X, y)
+    window = Plane.around(data, _plane_columns(plane, data))
+    support = support_of(machine)
+    standing = measure(machine, data, training_rows(machine, data))
+    panel = decision_panel(machine, data, window, standing, layers, resolution)
+    # Over other data, the support vectors are ringed where they are, with no marker inside.
+    if "support" in layers and support is not None and not standing.lambdas.any():
+        rings: Marks = {}
+        if (vectors := support_as_data(machine, data)) is not None:
+            sizes = np.full(len(vectors), marker_size(len(data)))
+            rings = support_marks(window.place(vectors), support.roles, sizes)
+        panel = replace(panel, marks={**panel.marks, **rings})
+    return panel
+
+
+def training_rows(machine: Machine, data: Data) -> Ints | None:
+    """Every row, if these are the data that the model's support vectors came from."""
+    support = support_of(machine)
+    trained = support is not None and is_training_data(machine, data, support)
+    return np.arange(len(data)) if trained else None
+
+
+def data_for(machine: Machine, X: Any, y: Any) -> Data:
+    """Read data for a fitted model: its columns in its order, and only labels that it knows."""
+    first = (*machine.steps, machine.estimator)[0]
+    by_name = hasattr(first, "feature_names_in_") and hasattr(X, "columns")
+    data = read_data(X, y, machine.task, list(first.feature_names_in_) if by_name else None)
+    expected: int = getattr(first, "n_features_in_", data.X.shape[1])
+    if data.X.shape[1] != expected:
+        raise ValueError(
+            f"The model was fitted on {counted(expected, 'feature')}, "
+            f"but X has {as_frame(X).shape[1]}."
+        )
+    if machine.task != "classes":
+        return data
+    known = machine.classes.tolist()
+    if unknown := [label for label in data.classes.tolist() if label not in known]:
+        raise ValueError(f"y holds {unknown[0]!r}, but the model's classes are {known}.")
+    return replace(data, classes=machine.classes)
+
+
+def _plane_columns(plane: Sequence[Column] | None, data: Data) -> Sequence[int]:
+    if plane is None:
+        return (0, 1)
+    columns = find_columns(plane, data.names if data.named else range(len(data.names)))
+    if len(columns) != min(2, len(data.names)):
+        raise ValueError(f"plane must name two columns, but is {plane!r}.")
+    return columns
+
+
+def _describe(data: Data, standing: Standing) -> str:
+    free, bounded = (np.count_nonzero(standing.roles == role) for role in (FREE, BOUNDED))
+    text = f"A fitted model over {counted(len(data), 'point')}"
+    if data.task == "classes":
+        text += f" in {len(data.classes)} classes, {standing.wrong.sum()} of them misclassified"
+    return f"{text}, with {free} free and {bounded} bounded support vectors."

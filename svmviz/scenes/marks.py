@@ -1,0 +1,172 @@
+"""A scene is panels of a few plain marks. Both painters know these, and nothing else.
+
+Positions are in the units of the panel's axes; sizes and widths are in pixels. A colour is
+"#rrggbb" or a name from `style.THEMES`. A mark with a `label` appears in the panel's legend.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmviz.arrays import Floats, Ints
+from svmviz.scenes.axis import Axis, Ticks
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Markers at `xy`. Those with `ids` answer to the pointer, and light up together."""
+
+    xy: Floats
+    fill: str | None = "ink"
+    stroke: str | None = None
+    shape: str = "circle"
+    size: float | Floats = 8.0
+    width: float = 1.0
+    opacity: float = 1.0
+    ids: Ints | None = None
+    label: str = ""
+
+    @property
+    def specimen_size(self) -> float:
+        """The size of this marker in a legend."""
+        if isinstance(self.size, np.ndarray):
+            return 9.0 if self.fill else 12.0
+        return min(self.size, 12.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    """Lines, each an (m, 2) array of vertices."""
+
+    lines: Sequence[Floats]
+    stroke: str = "ink"
+    width: float = 1.5
+    dash: tuple[float, ...] = ()
+    opacity: float = 1.0
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    """An area bounded by `lines`. A hole winds the other way from the outline around it."""
+
+    lines: Sequence[Floats]
+    fill: str = "ink"
+    opacity: float = 1.0
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Bars from zero up to `xy`, `thickness` wide in axis units but never under a pixel."""
+
+    xy: Floats
+    fill: str = "ink"
+    thickness: float = 0.8
+    opacity: float = 1.0
+    ids: Ints | None = None
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """An (h, w, 4) array of colours that fills the panel, with row 0 at the bottom."""
+
+    rgba: NDArray[np.uint8]
+    smooth: bool = True
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A line of text, `offset` pixels right of and above `at`, ringed so it reads on anything."""
+
+    at: tuple[float, float]
+    text: str
+    fill: str = "ink"
+    align: Literal["left", "center", "right"] = "center"
+    offset: tuple[float, float] = (0.0, 0.0)
+    size: float = 13.0
+    bold: bool = False
+    halo: bool = True
+    label: str = ""
+
+
+Mark = Points | Paths | Polygons | Bars | Image | Text
+Marks = dict[str, Mark]
+Pointer = Literal["none", "seek", "pick", "edit", "probe"]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One pair of axes and the marks on it, by name, in painting order.
+
+    `size` is the natural width and height of the plotting area. With `keep_shape` it is scaled
+    but never stretched. `pointer` says what pressing does: "seek" moves a player to the step
+    under the pointer; "pick" reports clicks; "edit" also drags points; "probe" reports clicks and
+    drags anywhere.
+    """
+
+    x: Axis
+    y: Axis
+    marks: Mapping[str, Mark]
+    title: str = ""
+    description: str = ""
+    size: tuple[int, int] = (520, 390)
+    keep_shape: bool = False
+    pointer: Pointer = "none"
+
+    @property
+    def ticks(self) -> tuple[Ticks, Ticks]:
+        """As many ticks on each axis as this size has room for."""
+        width, height = self.size
+        return self.x.marked(max(width // 46, 3)), self.y.marked(max(height // 32, 3))
+
+
+class Note(NamedTuple):
+    """A few words with a heading."""
+
+    label: str
+    text: str
+
+
+class Categories(NamedTuple):
+    """A column of words, as each row's index into `names`."""
+
+    codes: Ints
+    names: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Everything on screen at one moment.
+
+    `facts` are short figures and `notes` are sentences. `details` is a table with a row for
+    each point, shown on hover; its first column holds the ids of points and bars.
+    """
+
+    panels: Mapping[str, Panel]
+    title: str = ""
+    facts: Sequence[Note] = ()
+    notes: Sequence[Note] = ()
+    details: Mapping[str, Floats | Ints | Categories] = field(default_factory=dict)
+
+
+def segment(start: Sequence[float] | Floats, end: Sequence[float] | Floats) -> Floats:
+    """The vertices of a straight line."""
+    return np.array([start, end], dtype=float)
+
+
+def rectangle(left: float, right: float, bottom: float, top: float) -> Floats:
+    """The closed outline of a rectangle."""
+    corners = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
+    return np.array(corners, dtype=float)
+
+
+def legend_entries(panel: Panel) -> list[Mark]:
+    """The labelled marks, points first."""
+    labelled = [mark for mark in panel.marks.values() if mark.label]
+    return sorted(labelled, key=lambda mark: not isinstance(mark, Points))

@@ -1,0 +1,42 @@
+"""Scores as translucent colour, which suits a light page and a dark one alike."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmviz.arrays import Floats
+from svmviz.kernels import Grid
+from svmviz.scenes.machine import Machine
+from svmviz.scenes.style import channels, class_colour
+
+_DEEPEST = 0.6
+
+
+def class_shading(
+    machine: Machine, grid: Grid, leads: Floats, codes: list[int]
+) -> NDArray[np.uint8] | None:
+    """The predicted class's colour, deeper as its score or probability grows.
+
+    A model that gives only labels has no shading.
+    """
+    if machine.layout != "labels":
+        depth = np.tanh(leads.max(axis=0) / 2)
+    elif hasattr(machine.estimator, "predict_proba"):
+        chance = 1 / len(codes)
+        likeliest = machine.call("predict_proba", grid.points()).max(axis=1)
+        depth = ((likeliest - chance) / (1 - chance)).reshape(len(grid.ys), len(grid.xs))
+    else:
+        return None
+    return _tint(np.array(codes)[leads.argmax(axis=0)], depth)
+
+
+def value_shading(values: Floats, low: float, middle: float) -> NDArray[np.uint8]:
+    """The first class's colour at `low`, clear at `middle`, the second class's above."""
+    depth = np.abs(values - middle) / (middle - low or 1.0)
+    return _tint((values > middle).astype(int), depth)
+
+
+def _tint(codes: NDArray[np.integer], depth: Floats) -> NDArray[np.uint8]:
+    palette = [[*channels(class_colour(code)), 0] for code in range(codes.max() + 1)]
+    rgba = np.array(palette, dtype=np.uint8)[codes]
+    rgba[..., 3] = 255 * _DEEPEST * np.clip(depth, 0, 1)
+    return rgba

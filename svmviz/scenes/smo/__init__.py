@@ -1,0 +1,1 @@
+"""The film of an SMO run, and its panels."""

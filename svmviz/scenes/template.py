@@ -1,0 +1,30 @@
+"""The unfitted model that a widget or an animation trains."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+
+from svmviz.estimators import SVC
+from svmviz.scenes.machine import task_of, unwrap
+
+
+def read_template(model: Any, params: Mapping[str, Any]) -> tuple[list[Any], Any]:
+    """Fresh copies of a model's leading steps, and of its estimator with `params` set."""
+    *steps, estimator = unwrap(SVC() if model is None else model)
+    task_of(estimator)
+    estimator = clone(estimator).set_params(**params)
+    if getattr(estimator, "kernel", None) == "precomputed":
+        raise ValueError("A precomputed kernel has no value between the points: nothing to draw.")
+    return [clone(step) for step in steps], estimator
+
+
+def chain(steps: Sequence[Any], estimator: Any) -> Any:
+    """The estimator alone, or a Pipeline if there are steps before it."""
+    return make_pipeline(*steps, estimator) if steps else estimator
+
+
+def with_params(model: Any, params: Mapping[str, Any]) -> Any:
+    """An unfitted copy of a model, with these parameters set on its last step."""
+    return chain(*read_template(model, params))

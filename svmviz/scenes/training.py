@@ -1,0 +1,120 @@
+"""The data at one moment of training, whichever solver is at work."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from svmviz.arrays import Bools, Floats, Ints
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.data import Data
+from svmviz.scenes.film import FRAME_RESOLUTION
+from svmviz.scenes.machine import Machine
+from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, Text, rectangle, segment
+from svmviz.scenes.numbers import counted
+from svmviz.scenes.plane import Plane
+from svmviz.scenes.points import data_marks, sizes_by_lambda
+from svmviz.scenes.standing import Standing, margin_name
+from svmviz.scenes.style import marker_size
+from svmviz.scenes.surface import Surface, surface_of
+
+SIZE = (340, 255)
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """The state after one step.
+
+    `machine` is None while f is still flat. `working` names the rows that the step worked on, and
+    `violators` marks those that break the KKT conditions, where a solver has such a notion.
+    """
+
+    machine: Machine | None
+    standing: Standing
+    working: Mapping[str, int]
+    violators: Bools | None = None
+
+
+class TrainingView:
+    """The data panel of a film. With more than two features it shows y·f in place of a plane.
+
+    `moment` gives the state after any step up to `last`.
+    """
+
+    def __init__(self, data: Data, ids: Ints, moment: Callable[[int], Moment], last: int) -> None:
+        self._data, self._ids = data, ids
+        # A frame also shows the boundary of the step before it.
+        self._moment = lru_cache(maxsize=4)(moment)
+        self._surface = lru_cache(maxsize=4)(self._make_surface)
+        self._plane = Plane.around(data) if data.X.shape[1] <= 2 else None
+        final = self._moment(last)
+        self._largest = float(final.standing.lambdas.max())
+        self._tube = getattr(final.machine and final.machine.estimator, "epsilon", 0.0)
+        reach = {"classes": (-1.2, 1.8), "regression": (0.0,), "novelty": (0.0,)}[data.task]
+        self._y = Axis.around(np.append(final.standing.margins, reach), margin_name(data))
+        self._places = np.argsort(np.argsort(data.codes, kind="stable"))
+        label = "points, by class" if data.task == "classes" else "points"
+        self._x = Axis(-0.03 * len(data), 1.03 * len(data), label, ticks=())
+
+    def panel(self, step: int) -> Panel:
+        data, now = self._data, self._moment(step)
+        marks = self._surface(step).marks
+        if self._plane is None:
+            x, y = self._x, self._y
+            inset = 0.02 * y.span  # a point beyond the axis waits at its edge
+            margins = np.clip(now.standing.margins, y.low + inset, y.high - inset)
+            xy = np.column_stack([self._places, margins])
+        else:
+            x, y, xy = self._plane.x, self._plane.y, self._plane.place(data)
+            previous = self._surface(step - 1).boundary if step else []
+            faint = Paths(previous, width=1.6, opacity=0.28, label="previous")
+            marks["previous"] = faint
+        sizes = sizes_by_lambda(now.standing.lambdas, self._largest, 0.95 * marker_size(len(data)))
+        marks |= data_marks(data, xy, sizes, ids=self._ids)
+        description = f"The data after step {step}."
+        if now.violators is not None:
+            dot = float(np.clip(0.36 * marker_size(len(data)), 1.5, 3.5))
+            marks["violators"] = Points(xy[now.violators], size=dot, label="violates KKT")
+            description += f" {counted(int(now.violators.sum()), 'point')} violate KKT."
+        marks |= _working_marks(now.working, xy, sizes, x, y)
+        title = "The data" if self._plane else f"Each point's {y.label}"
+        return Panel(x, y, marks, title, description, SIZE, keep_shape=self._plane is not None)
+
+    def _make_surface(self, step: int) -> Surface:
+        if self._plane is None:
+            return self._levels()
+        machine = self._moment(step).machine
+        if machine is not None:
+            return surface_of(machine, self._data, self._plane, ("band",), FRAME_RESOLUTION)
+        # Nothing to draw yet, but the legend should not change when there is.
+        names = ("f(x)", "ε tube") if self._data.task == "regression" else Surface.names
+        return replace(Surface(margins={0: []}), names=names)
+
+    def _levels(self) -> Surface:
+        """On the y·f axis the boundary and the margins are level lines."""
+        left, right = self._x.low, self._x.high
+        margins = {"classes": (-1.0, 1.0), "regression": (-self._tube, self._tube), "novelty": ()}
+        levels = margins[self._data.task]
+        surface = Surface(boundary=[segment((left, 0), (right, 0))])
+        if levels:
+            surface.areas["band"] = Polygons([rectangle(left, right, *levels)], "muted", 0.1)
+            surface.margins[0] = [segment((left, level), (right, level)) for level in levels]
+        return surface
+
+
+def _working_marks(
+    working: Mapping[str, int], xy: Floats, sizes: Floats, x: Axis, y: Axis
+) -> Marks:
+    rows = list(working.values())
+    marks: Marks = {
+        "working": Points(xy[rows], None, "accent", size=1.3 * sizes[rows] + 9, width=2.6)
+    }
+    for name, row in working.items():
+        at = (float(xy[row, 0]), float(xy[row, 1]))
+        # Away from the other point of a pair, and never over the edge.
+        across, up = x.fraction(xy[row, 0]), y.fraction(xy[row, 1])
+        rightwards = across < 0.1 or (across < 0.9 and at[0] >= xy[rows, 0].mean())
+        offset = (17 if rightwards else -17, 13 if up < 0.9 else -13)
+        marks[f"name {name}"] = Text(at, name, "accent", offset=offset, size=16, bold=True)
+    return marks
