@@ -1,0 +1,1 @@
+"""Scenes painted with matplotlib and seaborn."""

@@ -1,0 +1,200 @@
+"""Paint a panel's marks on matplotlib axes."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import patheffects
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.colors import to_hex, to_rgba
+from matplotlib.image import BboxImage
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, IdentityTransform, TransformedBbox
+
+from svmviz.arrays import Floats
+from svmviz.scenes.marks import (
+    Bars,
+    Image,
+    Mark,
+    Panel,
+    Paths,
+    Points,
+    Polygons,
+    Text,
+    legend_entries,
+)
+from svmviz.scenes.style import SHAPES, THEMES
+
+# Marks are measured in pixels of a figure at 100 dots an inch; matplotlib measures in points.
+PIXEL = 0.72
+# Users' text is shown as typed, never read as TeX.
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+def theme_of(ax: Axes) -> dict[str, str]:
+    """The named colours that suit the background of these axes."""
+    backgrounds = (ax.get_facecolor(), ax.figure.get_facecolor(), "white")
+    paper = next(colour for colour in map(to_rgba, backgrounds) if colour[3] > 0)
+    is_dark = np.dot(paper[:3], (0.3, 0.6, 0.1)) < 0.5
+    return THEMES["dark" if is_dark else "light"] | {"paper": to_hex(paper)}
+
+
+class Painter:
+    """Keeps one artist for each named mark, and replaces only those whose mark has changed."""
+
+    def __init__(self, ax: Axes) -> None:
+        self.ax = ax
+        self.theme = theme_of(ax)
+        self.artists: dict[str, Artist] = {}
+        self._marks: dict[str, Mark] = {}
+
+    def paint(self, panel: Panel) -> None:
+        """Show this panel in place of the last."""
+        self.frame(panel)
+        for name, mark in self._marks.items():
+            if panel.marks.get(name) is not mark:
+                self.artists.pop(name).remove()
+        for order, (name, mark) in enumerate(panel.marks.items()):
+            if name not in self.artists:
+                self.artists[name] = self._artist(mark, panel)
+            self.artists[name].set(zorder=1 + order / len(panel.marks), in_layout=False)
+        self._marks = dict(panel.marks)
+
+    def frame(self, panel: Panel) -> None:
+        """Set the axes' ranges, labels and title."""
+        ax = self.ax
+        if panel.x.log:
+            ax.set_xscale("log")
+        if panel.y.log:
+            ax.set_yscale("log")
+        for axis, wanted in ((ax.xaxis, panel.x), (ax.yaxis, panel.y)):
+            axis.set_label_text(wanted.label, **LITERAL)
+            if wanted.ticks is not None:
+                values, texts = [tick[0] for tick in wanted.ticks], [t[1] for t in wanted.ticks]
+                axis.set_ticks(values, texts, **LITERAL)
+        ax.set(xlim=(panel.x.low, panel.x.high), ylim=(panel.y.low, panel.y.high))
+        ax.grid(False)
+        if panel.title or self._marks:
+            ax.set_title(panel.title, loc="left", fontsize="medium", **LITERAL)
+
+    def legend(self, panel: Panel, owner: Any = None, **placement: Any) -> Legend | None:
+        """A legend of the labelled marks, on the axes or on `owner`."""
+        entries = legend_entries(panel)
+        if not entries:
+            return None
+        handles = [self._handle(mark) for mark in entries]
+        options: dict[str, Any] = {
+            "frameon": False,
+            "handlelength": 1.5,
+            "handletextpad": 0.4,
+            "columnspacing": 1.1,
+        }
+        # matplotlib drops labels that start with an underscore, so the real ones go in after.
+        legend = (owner or self.ax).legend(handles, ["-"] * len(handles), **options | placement)
+        for text, mark in zip(legend.get_texts(), entries, strict=True):
+            text.set(text=mark.label, **LITERAL)
+        return legend
+
+    def colour(self, name: str | None) -> str:
+        return "none" if name is None else self.theme.get(name, name)
+
+    def _artist(self, mark: Mark, panel: Panel) -> Artist:
+        match mark:
+            case Points():
+                return self._points(mark)
+            case Paths():
+                lines = LineCollection(mark.lines, **self._line_style(mark), joinstyle="round")
+                return self.ax.add_collection(lines, autolim=False)
+            case Polygons():
+                area = Path.make_compound_path(*map(_closed, mark.lines))
+                patch = PathPatch(area, fc=self.colour(mark.fill), lw=0, alpha=mark.opacity)
+                return self.ax.add_artist(patch)
+            case Bars():
+                return self._bars(mark, panel)
+            case Image():
+                extent = Bbox([[panel.x.low, panel.y.low], [panel.x.high, panel.y.high]])
+                image = BboxImage(
+                    TransformedBbox(extent, self.ax.transData),
+                    interpolation="bilinear" if mark.smooth else "nearest",
+                    origin="lower",
+                )
+                image.set_data(mark.rgba)
+                return self.ax.add_artist(image)
+            case Text():
+                return self._text(mark)
+
+    def _points(self, mark: Points) -> Artist:
+        areas = (PIXEL * np.atleast_1d(mark.size)) ** 2
+        markers = PathCollection(
+            [_closed(SHAPES[mark.shape])],
+            # Given a single size, matplotlib draws the marker once and stamps it.
+            sizes=areas[:1] if (areas == areas[:1]).all() else areas,
+            offsets=mark.xy,
+            offset_transform=self.ax.transData,
+            facecolors=self.colour(mark.fill),
+            edgecolors=self.colour(mark.stroke),
+            linewidths=PIXEL * mark.width,
+            alpha=None if mark.opacity == 1 else mark.opacity,
+            transform=IdentityTransform(),
+        )
+        return self.ax.add_collection(markers, autolim=False)
+
+    def _bars(self, mark: Bars, panel: Panel) -> Artist:
+        half = max(mark.thickness, panel.x.span / panel.size[0]) / 2
+        standing = mark.xy[mark.xy[:, 1] != 0]
+        corners = standing[:, None] * [[1, 0], [1, 1], [1, 1], [1, 0]]
+        corners[..., 0] += [-half, -half, half, half]
+        bars = PolyCollection(corners, fc=self.colour(mark.fill), lw=0, alpha=mark.opacity)
+        return self.ax.add_collection(bars, autolim=False)
+
+    def _text(self, mark: Text) -> Artist:
+        halo = patheffects.withStroke(linewidth=3 * PIXEL, foreground=self.theme["paper"])
+        return self.ax.annotate(
+            mark.text,
+            mark.at,
+            (PIXEL * mark.offset[0], PIXEL * mark.offset[1]),
+            textcoords="offset points",
+            annotation_clip=False,
+            color=self.colour(mark.fill),
+            size=PIXEL * mark.size,
+            weight="bold" if mark.bold else "normal",
+            ha=mark.align,
+            va="center",
+            path_effects=[halo] if mark.halo else None,
+            **LITERAL,
+        )
+
+    def _line_style(self, mark: Paths) -> dict[str, Any]:
+        dashes = (0, tuple(length / mark.width for length in mark.dash))
+        return {
+            "color": self.colour(mark.stroke),
+            "linewidth": PIXEL * mark.width,
+            "linestyle": dashes if mark.dash else "solid",
+            "alpha": mark.opacity,
+        }
+
+    def _handle(self, mark: Mark) -> Artist:
+        if isinstance(mark, Paths):
+            return Line2D([], [], **self._line_style(mark))
+        if isinstance(mark, Points):
+            outline = SHAPES[mark.shape]
+            return Line2D(
+                [],
+                [],
+                linestyle="none",
+                marker=_closed(outline),
+                markersize=PIXEL * mark.specimen_size * 2 * np.abs(outline).max(),
+                markerfacecolor=self.colour(mark.fill),
+                markeredgecolor=self.colour(mark.stroke),
+                markeredgewidth=PIXEL * mark.width,
+            )
+        fill, opacity = getattr(mark, "fill", "muted"), getattr(mark, "opacity", 1.0)
+        return Patch(facecolor=self.colour(fill), alpha=opacity, linewidth=0)
+
+
+def _closed(vertices: Floats) -> Path:
+    return Path(np.vstack([vertices, vertices[:1]]), closed=True)
