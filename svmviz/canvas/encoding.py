@@ -1,0 +1,147 @@
+"""Scenes as bytes. `js/packet.js` reads what this writes.
+
+A packet is the length of a JSON text (4 bytes), that text, and then arrays, to which the text
+refers as ``{"$": [type, byte offset, length]}``. An array that recurs is stored once, so a batch of
+frames carries only what changed between them.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.scenes.axis import Axis, Ticks
+from svmviz.scenes.film import Timeline
+from svmviz.scenes.marks import (
+    Bars,
+    Categories,
+    Image,
+    Mark,
+    Panel,
+    Paths,
+    Points,
+    Polygons,
+    Scene,
+    Text,
+    legend_entries,
+)
+from svmviz.scenes.style import SHAPES, THEMES
+
+# Positions travel as 16-bit shares of the panel, so a data offset of 1e9 costs no precision.
+_UNIT = 8192
+_STYLE = {
+    "unit": _UNIT,
+    "themes": THEMES,
+    "shapes": {name: outline.round(3).ravel().tolist() for name, outline in SHAPES.items()},
+}
+
+
+class Packet:
+    """Collects scenes by number, and writes them out as bytes."""
+
+    def __init__(self) -> None:
+        self._scenes: dict[int, dict[str, Any]] = {}
+        self._offsets: dict[bytes, int] = {}
+        self._size = 0
+
+    def add(self, index: int, scene: Scene) -> None:
+        self._scenes[index] = {
+            "title": scene.title,
+            "panels": [self._panel(name, panel) for name, panel in scene.panels.items()],
+            "facts": scene.facts,
+            "notes": scene.notes,
+            "details": [self._column(name, values) for name, values in scene.details.items()],
+        }
+
+    def to_bytes(self, timeline: Timeline | None = None, **fields: Any) -> bytes:
+        """The packet, with a player's timeline and any other plain `fields`."""
+        if timeline is not None:
+            fields["timeline"] = {
+                "flags": self._array(timeline.flags, "uint8"),
+                "steps": None if timeline.steps is None else self._array(timeline.steps, "int32"),
+                "jumps": timeline.jumps,
+                "remark": timeline.remark,
+            }
+        header = {"style": _STYLE, "scenes": self._scenes} | fields
+        text = json.dumps(header, separators=(",", ":"), allow_nan=False).encode()
+        text += b" " * (-len(text) % 4)
+        return b"".join([len(text).to_bytes(4, "little"), text, *self._offsets])
+
+    def _array(self, values: np.ndarray, kind: str) -> dict[str, Any]:
+        content = values.astype(kind, copy=False).tobytes()
+        content += bytes(-len(content) % 4)  # typed arrays must start on a multiple of their size
+        if content not in self._offsets:
+            self._offsets[content] = self._size
+            self._size += len(content)
+        return {"$": [kind, self._offsets[content], values.size]}
+
+    def _column(self, name: str, values: Any) -> dict[str, Any]:
+        if isinstance(values, Categories):
+            return {
+                "name": name,
+                "values": self._array(values.codes, "int16"),
+                "names": values.names,
+            }
+        kind = "float32" if values.dtype.kind == "f" else "int32"
+        return {"name": name, "values": self._array(values, kind)}
+
+    def _panel(self, name: str, panel: Panel) -> dict[str, Any]:
+        marks = list(panel.marks.values())
+        x_ticks, y_ticks = panel.ticks
+        return {
+            "name": name,
+            "title": panel.title,
+            "description": panel.description,
+            "size": panel.size,
+            "keepShape": panel.keep_shape,
+            "pointer": panel.pointer,
+            "x": _axis(panel.x, x_ticks),
+            "y": _axis(panel.y, y_ticks),
+            "marks": [self._mark(mark, panel) for mark in marks],
+            "legend": [marks.index(mark) for mark in legend_entries(panel)],
+        }
+
+    def _mark(self, mark: Mark, panel: Panel) -> Mapping[str, Any]:
+        fields = vars(mark) | {"kind": type(mark).__name__}
+        if isinstance(mark, Points | Bars):
+            fields["xy"] = self._array(_positions(mark.xy, panel), "int16")
+            fields["ids"] = None if mark.ids is None else self._array(mark.ids, "int32")
+        match mark:
+            case Points():  # in half pixels, which lets the painter stamp a few ready-made markers
+                fields["size"] = self._array(np.rint(2 * np.atleast_1d(mark.size)), "uint8")
+                fields["specimenSize"] = round(2 * mark.specimen_size)
+            case Bars():
+                fields["thickness"] = mark.thickness / panel.x.span
+                fields["base"] = -panel.y.low / panel.y.span
+            case Paths() | Polygons():
+                vertices = _positions(np.concatenate([np.empty((0, 2)), *mark.lines]), panel)
+                # Steps between neighbours are small numbers, which compress well in a saved page.
+                vertices[1:] -= vertices[:-1].copy()
+                fields["xy"] = self._array(vertices, "int16")
+                fields["lines"] = self._array(np.array([len(line) for line in mark.lines]), "int32")
+            case Image():
+                fields |= {"rgba": self._array(mark.rgba, "uint8"), "columns": mark.rgba.shape[1]}
+            case Text():
+                fields["at"] = _positions(np.array([mark.at]), panel)[0].tolist()
+        return fields
+
+
+def encode(scene: Scene) -> bytes:
+    """A packet of one scene."""
+    packet = Packet()
+    packet.add(0, scene)
+    return packet.to_bytes()
+
+
+def _positions(xy: Floats, panel: Panel) -> np.ndarray:
+    shares = np.empty(xy.shape)
+    shares[:, 0], shares[:, 1] = panel.x.fraction(xy[:, 0]), panel.y.fraction(xy[:, 1])
+    # fmax also turns NaN into a place out of sight.
+    return np.rint(_UNIT * np.fmin(np.fmax(shares, -3.0), 3.9)).astype(np.int16)
+
+
+def _axis(axis: Axis, ticks: Ticks) -> dict[str, Any]:
+    shares = axis.fraction(np.array([at for at, _ in ticks])).round(4).tolist()
+    return vars(axis) | {"ticks": list(zip(shares, (text for _, text in ticks), strict=True))}

@@ -1,0 +1,60 @@
+// Where a panel's plotting area lies, and the ticks and labels around it.
+/** @import { Area, Axis, Panel } from "./types.js" */
+import { FONT } from "./brush.js";
+
+/** Pixels kept around the plotting area. */
+export const GUTTER = { left: 60, right: 10, top: 6, bottom: 38 };
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Panel} panel
+ * @param {number} width @param {number} height @returns {Area}
+ */
+export function plottingArea(context, panel, width, height) {
+  context.font = `11.5px ${FONT}`;
+  const widest = Math.max(0, ...panel.y.ticks.map(([, text]) => context.measureText(text).width));
+  const left = Math.ceil(Math.min(Math.max(GUTTER.left, widest + 22), width / 2));
+  const room = [width - left - GUTTER.right, height - GUTTER.top - GUTTER.bottom];
+  const scale = Math.min(room[0] / panel.size[0], room[1] / panel.size[1]);
+  const [across, up] = panel.keepShape ? panel.size.map((side) => side * scale) : room;
+  return { left, top: GUTTER.top, width: Math.round(across), height: Math.round(up) };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Panel} panel @param {Area} area
+ * @param {Record<string, string>} theme
+ */
+export function paintAxes(context, panel, area, theme) {
+  const bottom = area.top + area.height;
+  Object.assign(context, { strokeStyle: theme.rule, lineWidth: 1, fillStyle: theme.muted });
+  context.strokeRect(area.left - 0.5, area.top - 0.5, area.width + 1, area.height + 1);
+
+  Object.assign(context, { font: `11.5px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  let takenTo = -Infinity;
+  for (const [share, text] of panel.x.ticks) {
+    const x = Math.round(area.left + share * area.width);
+    const half = context.measureText(text).width / 2;
+    context.fillRect(x - 0.5, bottom + 1, 1, 3);
+    if (x - half < takenTo + 5) continue;
+    context.fillText(text, Math.min(x, area.left + area.width + GUTTER.right - half), bottom + 13);
+    takenTo = x + half;
+  }
+  context.textAlign = "right";
+  for (const [share, text] of panel.y.ticks) {
+    const y = Math.round(bottom - share * area.height);
+    context.fillRect(area.left - 4, y - 0.5, 3, 1);
+    context.fillText(text, area.left - 6, y);
+  }
+
+  Object.assign(context, { font: `13px ${FONT}`, textAlign: "center", fillStyle: theme.ink });
+  context.fillText(panel.x.label, area.left + area.width / 2, bottom + 29, area.width);
+  context.save();
+  context.translate(8, area.top + area.height / 2);
+  context.rotate(-Math.PI / 2);
+  context.fillText(panel.y.label, 0, 0, area.height);
+  context.restore();
+}
+
+/** The value that lies this share of the way along an axis. @param {Axis} axis @param {number} share */
+export function valueAt({ low, high, log }, share) {
+  return log ? low * (high / low) ** share : low + share * (high - low);
+}

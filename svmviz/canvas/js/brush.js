@@ -1,0 +1,175 @@
+// Paint marks inside one area of a canvas.
+/** @import { Area, Bars, Held, Label, Mark, Paths, Points, Polygons, Raster, Style } from "./types.js" */
+import { element, sharpContext } from "./dom.js";
+
+export const FONT = "system-ui, -apple-system, 'Segoe UI', sans-serif";
+
+/** Stamping a ready-made marker is several times faster than tracing its outline.
+ * @type {Map<string, HTMLCanvasElement>} */
+const stamps = new Map();
+
+export class Brush {
+  /**
+   * @param {CanvasRenderingContext2D} context @param {Area} area @param {Style} style
+   * @param {Record<string, string>} theme @param {Held | null} held
+   */
+  constructor(context, area, style, theme, held = null) {
+    this.context = context;
+    this.area = area;
+    this.style = style;
+    this.theme = theme;
+    this.held = held;
+  }
+
+  /** @param {number} position */
+  x(position) {
+    return this.area.left + (position / this.style.unit) * this.area.width;
+  }
+
+  /** @param {number} position */
+  y(position) {
+    return this.area.top + (1 - position / this.style.unit) * this.area.height;
+  }
+
+  /** @param {string} name */
+  colour(name) {
+    return this.theme[name] ?? name;
+  }
+
+  /** The pixel at which a mark's k-th point is drawn. @param {Points | Bars} mark @param {number} k */
+  place(mark, k) {
+    const { held, style } = this;
+    if (held && mark.ids?.[k] === held.id) {
+      return [this.x(held.across * style.unit), this.y(held.up * style.unit)];
+    }
+    return [this.x(mark.xy[2 * k]), this.y(mark.xy[2 * k + 1])];
+  }
+
+  /** @param {Mark} mark */
+  paint(mark) {
+    this.context.globalAlpha = "opacity" in mark ? mark.opacity : 1;
+    if (mark.kind === "Points") this.points(mark);
+    else if (mark.kind === "Paths") this.paths(mark);
+    else if (mark.kind === "Polygons") this.polygons(mark);
+    else if (mark.kind === "Bars") this.bars(mark);
+    else if (mark.kind === "Image") this.image(mark);
+    else this.text(mark);
+    this.context.globalAlpha = 1;
+  }
+
+  /** @param {Points} mark */
+  points(mark) {
+    const { context } = this;
+    const ratio = devicePixelRatio;
+    /** @type {HTMLCanvasElement[]} */
+    const bySize = [];
+    context.save();
+    context.resetTransform();
+    for (let k = 0; 2 * k < mark.xy.length; k++) {
+      const size = mark.size[k] ?? mark.size[0];
+      const stamp = (bySize[size] ??= this.stamp(mark, size / 2));
+      const [x, y] = this.place(mark, k);
+      const half = stamp.width / 2;
+      context.drawImage(stamp, Math.round(x * ratio) - half, Math.round(y * ratio) - half);
+    }
+    context.restore();
+  }
+
+  /** @param {Points} mark @param {number} size */
+  stamp(mark, size) {
+    const [fill, stroke] = [mark.fill, mark.stroke].map((name) => name && this.colour(name));
+    const key = [mark.shape, size, fill, stroke, mark.width, devicePixelRatio].join();
+    const known = stamps.get(key);
+    if (known) return known;
+    if (stamps.size > 2000) stamps.clear();
+    const stamp = element("canvas");
+    const half = Math.ceil((0.75 * size + mark.width) * devicePixelRatio) / devicePixelRatio;
+    const context = sharpContext(stamp, 2 * half, 2 * half);
+    const outline = this.style.shapes[mark.shape];
+    for (let k = 0; k < outline.length; k += 2) {
+      context.lineTo(half + size * outline[k], half - size * outline[k + 1]);
+    }
+    context.closePath();
+    Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: mark.width });
+    if (fill) context.fill();
+    if (stroke) context.stroke();
+    stamps.set(key, stamp);
+    return stamp;
+  }
+
+  /** Each vertex is stored as a step from the last, modulo 2¹⁶. @param {Paths | Polygons} mark */
+  trace(mark) {
+    const { context } = this;
+    let [x, y, k] = [0, 0, 0];
+    context.beginPath();
+    for (const count of mark.lines) {
+      for (let vertex = 0; vertex < count; vertex++) {
+        x = ((x + mark.xy[k++]) << 16) >> 16;
+        y = ((y + mark.xy[k++]) << 16) >> 16;
+        if (vertex === 0) context.moveTo(this.x(x), this.y(y));
+        else context.lineTo(this.x(x), this.y(y));
+      }
+    }
+  }
+
+  /** @param {Paths} mark */
+  paths(mark) {
+    const { context } = this;
+    this.trace(mark);
+    context.strokeStyle = this.colour(mark.stroke);
+    context.lineWidth = mark.width;
+    context.lineJoin = "round";
+    context.setLineDash(mark.dash);
+    context.stroke();
+    context.setLineDash([]);
+  }
+
+  /** @param {Polygons} mark */
+  polygons(mark) {
+    this.trace(mark);
+    this.context.fillStyle = this.colour(mark.fill);
+    this.context.fill();
+  }
+
+  /** @param {Bars} mark */
+  bars(mark) {
+    const width = Math.max(mark.thickness * this.area.width, 1);
+    const base = this.y(mark.base * this.style.unit);
+    this.context.fillStyle = this.colour(mark.fill);
+    for (let k = 0; k < mark.xy.length; k += 2) {
+      const height = this.y(mark.xy[k + 1]) - base;
+      if (Math.abs(height) < 0.05) continue;
+      this.context.fillRect(this.x(mark.xy[k]) - width / 2, base, width, height);
+    }
+  }
+
+  /** @param {Raster} mark */
+  image(mark) {
+    const { context, area } = this;
+    const pixels = new ImageData(new Uint8ClampedArray(mark.rgba), mark.columns);
+    const source = new OffscreenCanvas(pixels.width, pixels.height);
+    source.getContext("2d")?.putImageData(pixels, 0, 0);
+    context.save();
+    context.imageSmoothingEnabled = mark.smooth;
+    context.transform(1, 0, 0, -1, area.left, area.top + area.height);
+    context.drawImage(source, 0, 0, area.width, area.height);
+    context.restore();
+  }
+
+  /** @param {Label} mark */
+  text(mark) {
+    const { context } = this;
+    const [x, y] = [this.x(mark.at[0]) + mark.offset[0], this.y(mark.at[1]) - mark.offset[1]];
+    Object.assign(context, {
+      font: `${mark.bold ? "bold " : ""}${mark.size}px ${FONT}`,
+      textAlign: mark.align,
+      textBaseline: "middle",
+      lineJoin: "round",
+      lineWidth: 3,
+      strokeStyle: this.theme.paper,
+      fillStyle: this.colour(mark.fill),
+    });
+    if (mark.halo) context.strokeText(mark.text, x, y);
+    context.fillText(mark.text, x, y);
+  }
+}

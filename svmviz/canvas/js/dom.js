@@ -1,0 +1,41 @@
+// Making elements. Text only ever goes in as text, never as markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {string} role @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, role = "", ...children) {
+  const node = document.createElement(tag);
+  if (role) node.className = `svmviz-${role}`;
+  node.append(...children);
+  return node;
+}
+
+/** Touch the page only when the words change. @param {Node} node @param {string} text */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** Show (heading, text) pairs in a <dl>. @param {HTMLElement} list @param {string[][]} pairs */
+export function setPairs(list, pairs) {
+  while (list.children.length > pairs.length) list.lastChild?.remove();
+  while (list.children.length < pairs.length) {
+    list.append(element("div", "", element("dt"), element("dd")));
+  }
+  pairs.forEach((pair, row) => {
+    pair.forEach((text, column) => setText(list.children[row].children[column], text));
+  });
+}
+
+/** @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
+export function sharpContext(canvas, width, height) {
+  const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down) {
+    Object.assign(canvas, { width: across, height: down });
+  }
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width + 1, height + 1);
+  return context;
+}

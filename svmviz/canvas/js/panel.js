@@ -1,0 +1,109 @@
+// One panel on the page: its title, canvas and legend.
+/** @import { Bars, Held, Panel, Points, Style } from "./types.js" */
+import { GUTTER, paintAxes, plottingArea } from "./axes.js";
+import { Brush } from "./brush.js";
+import { element, setText, sharpContext } from "./dom.js";
+import { fillLegend } from "./legend.js";
+
+export class PanelView {
+  /** @param {Panel} panel */
+  constructor(panel) {
+    this.panel = panel;
+    this.title = element("figcaption");
+    this.canvas = element("canvas", "canvas");
+    this.legend = element("div", "legend");
+    this.node = element("figure", "panel", this.title, this.canvas, this.legend);
+    this.node.dataset.panel = panel.name;
+    this.canvas.setAttribute("role", "img");
+    /** The keyboard's pointer, in pixels. @type {number[] | null} */
+    this.cursor = null;
+    /** The brush of the last painting, which knows where everything went. @type {Brush | null} */
+    this.brush = null;
+    /** Kept up to date by the stage, so that painting need not wait for the page's layout. */
+    this.box = { width: 0, height: 0 };
+
+    const width = panel.size[0] + GUTTER.left + GUTTER.right;
+    this.node.style.setProperty("--natural", `${width}`);
+    this.canvas.style.aspectRatio = `${width} / ${panel.size[1] + GUTTER.top + GUTTER.bottom}`;
+  }
+
+  /**
+   * @param {Style} style @param {Record<string, string>} theme
+   * @param {number[]} lit @param {Held | null} held
+   */
+  paint(style, theme, lit, held) {
+    const { panel, canvas } = this;
+    setText(this.title, panel.title);
+    canvas.setAttribute("aria-label", panel.description || panel.title);
+    if (canvas.dataset.pointer !== panel.pointer) {
+      canvas.dataset.pointer = panel.pointer;
+      canvas.tabIndex = ["none", "seek"].includes(panel.pointer) ? -1 : 0;
+    }
+    fillLegend(this.legend, panel.legend.map((index) => panel.marks[index]), style, theme);
+    if (!this.box.width) return;
+
+    const context = sharpContext(canvas, this.box.width, this.box.height);
+    const area = plottingArea(context, panel, this.box.width, this.box.height);
+    const brush = (this.brush = new Brush(context, area, style, theme, held));
+    canvas.dataset.area = [area.left, area.top, area.width, area.height].join();
+    paintAxes(context, panel, area, theme);
+    context.save();
+    context.beginPath();
+    context.rect(area.left, area.top, area.width, area.height);
+    context.clip();
+    context.fillStyle = theme.paper;
+    context.fill();
+    for (const mark of panel.marks) if (mark.kind !== "Text") brush.paint(mark);
+    for (const id of lit) this.light(brush, id);
+    if (this.cursor) this.crosshair(brush, this.cursor);
+    context.restore();
+    for (const mark of panel.marks) if (mark.kind === "Text") brush.paint(mark);
+  }
+
+  /** Every point and bar that answers to the pointer. @returns {Generator<[Points | Bars, number, number]>} */
+  *targets() {
+    for (const mark of this.panel.marks) {
+      if (!("ids" in mark) || !mark.ids) continue;
+      for (let k = 0; k < mark.ids.length; k++) yield [mark, k, mark.ids[k]];
+    }
+  }
+
+  /** The id of the point or bar within `reach` of a pixel. @param {number[]} pixel @param {number} reach */
+  hit([x, y], reach) {
+    let found = null;
+    for (const [mark, k, id] of this.targets()) {
+      const [across, down] = this.brush?.place(mark, k) ?? [Infinity, Infinity];
+      // A bar answers anywhere in its column, and of bars that share a pixel the tallest wins.
+      const distance =
+        mark.kind === "Bars" ? Math.abs(across - x) + down / 200 : Math.hypot(across - x, down - y);
+      if (distance < reach) [found, reach] = [id, distance];
+    }
+    return found;
+  }
+
+  /** @param {Brush} brush @param {number} id */
+  light(brush, id) {
+    const { context, area, theme } = brush;
+    for (const [mark, k, found] of this.targets()) {
+      if (found !== id) continue;
+      const [x, y] = brush.place(mark, k);
+      const half = mark.kind === "Bars" ? Math.max(mark.thickness * area.width, 4) / 2 + 1 : 0;
+      context.beginPath();
+      if (half) context.rect(x - half, area.top, 2 * half, area.height);
+      else context.arc(x, y, 12, 0, 2 * Math.PI);
+      Object.assign(context, { fillStyle: theme.ink, strokeStyle: theme.ink, lineWidth: 1.2 });
+      context.stroke();
+      context.globalAlpha = 0.18;
+      context.fill();
+      context.globalAlpha = 1;
+      return;
+    }
+  }
+
+  /** @param {Brush} brush @param {number[]} cursor */
+  crosshair({ context, theme }, [x, y]) {
+    context.fillStyle = theme.accent;
+    context.fillRect(x - 10, y - 1, 20, 2);
+    context.fillRect(x - 1, y - 10, 2, 20);
+  }
+}

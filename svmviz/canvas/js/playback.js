@@ -1,0 +1,166 @@
+// Play, pause, step and seek, over frames that are fetched ahead of the cursor.
+/** @import { Packet, Scene, Timeline } from "./types.js" */
+
+/** Bit 0 of a frame's flags says that it moved something; bit k + 1 marks it for jump k. */
+const MOVED = 1;
+const [MOST_FRAMES_A_SECOND, LARGEST_BATCH, FRAMES_KEPT] = [60, 48, 300];
+/** A cursor that has rested this many milliseconds is no longer being scrubbed. */
+const REST = 200;
+
+export class Playback extends EventTarget {
+  /** @param {((indices: number[]) => Promise<Packet | null>) | null} fetchFrames */
+  constructor(fetchFrames) {
+    super();
+    this.fetchFrames = fetchFrames;
+    /** @type {Timeline} */
+    this.timeline = { flags: new Uint8Array(1), steps: null, jumps: [], remark: "" };
+    /** @type {Map<number, Scene>} */
+    this.frames = new Map();
+    /** @type {number | undefined} */
+    this.version = 0;
+    this.index = 0;
+    this.playing = false;
+    this.speed = 5;
+    this.skipIdle = false;
+    this.fetching = false;
+    this.ticker = 0;
+    this.restTimer = 0;
+  }
+
+  get last() {
+    return this.timeline.flags.length - 1;
+  }
+
+  /** The solver's step that a frame shows; a saved film may leave steps out. @param {number} index */
+  stepOf(index) {
+    return this.timeline.steps?.[index] ?? index;
+  }
+
+  /** Start on a new film, at the first of the frames that come with it. @param {Packet} packet */
+  load(packet) {
+    this.timeline = packet.timeline ?? this.timeline;
+    this.version = packet.version;
+    this.frames.clear();
+    this.store(packet);
+    this.seek(Number(Object.keys(packet.scenes)[0]));
+  }
+
+  /** @param {number} index */
+  seek(index) {
+    this.index = Math.min(Math.max(index, 0), this.last);
+    this.changed();
+    this.fetch();
+    clearTimeout(this.restTimer);
+    this.restTimer = setTimeout(() => this.fetch(true), REST);
+  }
+
+  /** Stop at a frame. @param {number} index */
+  goTo(index) {
+    this.playing = false;
+    this.seek(index);
+  }
+
+  /** Stop at the frame nearest to a step of the solver. @param {number} step */
+  goToStep(step) {
+    const { steps } = this.timeline;
+    if (!steps) return this.goTo(Math.round(step));
+    const distances = steps.map((kept) => Math.abs(kept - step));
+    this.goTo(distances.indexOf(Math.min(...distances)));
+  }
+
+  /** @param {number} direction */
+  step(direction) {
+    this.goTo(this.neighbour(this.index, direction));
+  }
+
+  /** The next frame that is marked for a jump, or -1. @param {number} jump */
+  target(jump) {
+    const { flags } = this.timeline;
+    for (let k = this.index + 1; k < flags.length; k++) if (flags[k] & (2 << jump)) return k;
+    return -1;
+  }
+
+  /** @param {number} jump */
+  jump(jump) {
+    const target = this.target(jump);
+    if (target >= 0) this.goTo(target);
+  }
+
+  /** @param {number} from @param {number} stride */
+  neighbour(from, stride) {
+    let index = from + stride;
+    const inner = () => index > 0 && index < this.last;
+    while (this.skipIdle && inner() && !(this.timeline.flags[index] & MOVED)) {
+      index += Math.sign(stride);
+    }
+    return Math.min(Math.max(index, 0), this.last);
+  }
+
+  /** Speeds beyond the screen's skip frames. */
+  get stride() {
+    return Math.ceil(this.speed / MOST_FRAMES_A_SECOND);
+  }
+
+  toggle() {
+    this.playing = !this.playing;
+    this.seek(this.playing && this.index === this.last ? 0 : this.index);
+    cancelAnimationFrame(this.ticker);
+    let [before, due] = [performance.now(), 1];
+    const tick = (/** @type {number} */ now) => {
+      if (!this.playing) return;
+      due = Math.min(due + ((now - before) / 1000) * (this.speed / this.stride), 2);
+      before = now;
+      const next = this.neighbour(this.index, this.stride);
+      if (due >= 1 && this.frames.has(next)) {
+        due -= 1;
+        this.playing = next < this.last;
+        this.seek(next);
+      } else this.fetch();
+      this.ticker = requestAnimationFrame(tick);
+    };
+    this.ticker = requestAnimationFrame(tick);
+  }
+
+  /** The frames that will be wanted next and are not here. @param {boolean} resting */
+  missing(resting) {
+    if (!this.frames.has(this.index) && !this.playing) return [this.index];
+    const perSecond = this.speed / this.stride;
+    const ahead = this.playing ? Math.max(2 * perSecond, 8) : resting ? 3 : 0;
+    const wanted = [this.index];
+    for (let k = 0; k < ahead; k++) {
+      wanted.push(this.neighbour(wanted[k], this.playing ? this.stride : 1));
+    }
+    if (resting && !this.playing) wanted.push(this.neighbour(this.index, -1));
+    const missing = [...new Set(wanted)].filter((index) => !this.frames.has(index));
+    // While playing, wait until there is a batch worth asking for.
+    const canWait = this.playing && wanted.indexOf(missing[0]) > ahead / 2;
+    return canWait ? [] : missing.slice(0, LARGEST_BATCH);
+  }
+
+  /** One request is in flight at a time, so a drag never builds a backlog. */
+  async fetch(resting = false) {
+    if (this.fetching || !this.fetchFrames) return;
+    const missing = this.missing(resting);
+    if (!missing.length) return;
+    this.fetching = true;
+    const packet = await this.fetchFrames(missing);
+    this.fetching = false;
+    if (packet && packet.version === this.version) this.store(packet);
+    if (!packet) this.playing = false;
+    this.changed();
+    if (packet) this.fetch();
+  }
+
+  /** @param {Packet} packet */
+  store(packet) {
+    for (const [index, scene] of Object.entries(packet.scenes)) this.frames.set(+index, scene);
+    for (const index of this.frames.keys()) {
+      if (!this.fetchFrames || this.frames.size <= FRAMES_KEPT) break;
+      if (index !== this.index) this.frames.delete(index);
+    }
+  }
+
+  changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

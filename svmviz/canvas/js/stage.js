@@ -1,0 +1,151 @@
+// A whole scene on the page: its panels, figures, sentences and tooltip.
+/** @import { Column, Gesture, Held, Scene } from "./types.js" */
+import { element, setPairs, setText } from "./dom.js";
+import { PanelInput } from "./input.js";
+import { PanelView } from "./panel.js";
+
+export class Stage {
+  /** @param {(gesture: Gesture) => unknown} onGesture May return a promise of its answer. */
+  constructor(onGesture) {
+    this.onGesture = onGesture;
+    /** @type {Scene | null} */
+    this.scene = null;
+    /** @type {PanelView[]} */
+    this.views = [];
+    /** @type {number | null} */
+    this.hovered = null;
+    /** A point that stays lit until the next is picked. @type {number | null} */
+    this.picked = null;
+    /** @type {Held | null} */
+    this.held = null;
+    /** A player keeps the arrow keys for stepping. */
+    this.arrowsTaken = false;
+    /** @type {Record<string, string> | null} */
+    this.theme = null;
+    this.pending = 0;
+
+    this.title = element("div", "title");
+    this.status = element("div", "status");
+    this.error = element("div", "error");
+    this.panels = element("div", "panels");
+    this.facts = element("dl", "facts");
+    this.notes = element("dl", "notes");
+    this.tooltip = element("dl", "tooltip");
+    this.status.setAttribute("role", "status");
+    this.error.setAttribute("role", "alert");
+    this.tooltip.setAttribute("aria-live", "polite");
+    const { title, status, error, panels, facts, notes, tooltip } = this;
+    this.node = element("div", "stage", title, panels, status, error, facts, notes, tooltip);
+
+    // The style sheet gives `color` a transition, so any host's change of theme ends up here.
+    this.node.addEventListener("transitionend", (event) => {
+      if (event.target !== this.node) return;
+      this.theme = null;
+      this.redraw();
+    });
+    this.resizes = new ResizeObserver((entries) => {
+      for (const { target, contentRect } of entries) {
+        const view = this.views.find(({ canvas }) => canvas === target);
+        if (view) view.box = contentRect;
+      }
+      this.theme = null;
+      this.paint();
+    });
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    const layout = (/** @type {Scene | null} */ of) => of?.panels.map((p) => p.name + p.size).join();
+    if (layout(scene) !== layout(this.scene)) {
+      this.resizes.disconnect();
+      this.views = scene.panels.map((panel) => new PanelView(panel));
+      this.panels.replaceChildren(...this.views.map((view) => view.node));
+      for (const view of this.views) {
+        new PanelInput(view, this);
+        this.resizes.observe(view.canvas);
+      }
+    }
+    this.views.forEach((view, k) => (view.panel = scene.panels[k]));
+    this.scene = scene;
+    this.redraw();
+  }
+
+  /** @param {string} status @param {string} error */
+  say(status, error) {
+    setText(this.status, status);
+    setText(this.error, error);
+  }
+
+  redraw() {
+    this.pending ||= requestAnimationFrame(() => this.paint());
+  }
+
+  paint() {
+    cancelAnimationFrame(this.pending);
+    this.pending = 0;
+    const { scene } = this;
+    if (!scene) return;
+    const theme = (this.theme ??= this.adoptTheme(scene));
+    const lit = [this.hovered, this.picked].filter((id) => id !== null);
+    for (const view of this.views) view.paint(scene.style, theme, lit, this.held);
+    setText(this.title, scene.title);
+    setPairs(this.facts, scene.facts);
+    setPairs(this.notes, scene.notes);
+    setPairs(this.tooltip, detailsOf(scene.details, this.hovered));
+    this.node.dispatchEvent(new CustomEvent("svmviz-painted", { bubbles: true }));
+  }
+
+  /** Light text means a dark page. @param {Scene} scene */
+  adoptTheme(scene) {
+    const [red, green, blue] = getComputedStyle(this.node).color.match(/[\d.]+/g) ?? [];
+    const isDark = Number(red) + Number(green) + Number(blue) > 384;
+    const theme = scene.style.themes[isDark ? "dark" : "light"];
+    for (const name in theme) this.node.style.setProperty(`--svmviz-${name}`, theme[name]);
+    return theme;
+  }
+
+  /** @param {number | null} id @param {PanelView} [view] @param {number[]} pixel */
+  hover(id, view, [x, y] = []) {
+    if (id !== null && view) {
+      const [page, canvas] = [this.node, view.canvas].map((node) => node.getBoundingClientRect());
+      const [left, top] = [canvas.left - page.left + x, canvas.top - page.top + y];
+      // The tooltip opens towards the middle, where there is room.
+      const across = left > page.width / 2 ? "calc(-100% - 16px)" : "16px";
+      const down = top > page.height / 2 ? "calc(-100% - 12px)" : "12px";
+      const place = { left: `${left}px`, top: `${top}px`, translate: `${across} ${down}` };
+      Object.assign(this.tooltip.style, place);
+    }
+    if (id === this.hovered) return;
+    this.hovered = id;
+    this.redraw();
+  }
+
+  /** @param {Gesture} gesture @param {Held | null} held Drawn at the pointer until it is dropped. */
+  async gesture(gesture, held = null) {
+    if (held) {
+      this.held = held;
+      this.redraw();
+    }
+    await this.onGesture(gesture);
+    if (held && gesture.type === "drop" && this.held === held) {
+      this.held = null;
+      this.redraw();
+    }
+  }
+
+  close() {
+    this.resizes.disconnect();
+    cancelAnimationFrame(this.pending);
+  }
+}
+
+/** A point's row of the details, whose first column holds the ids.
+ * @param {Column[]} columns @param {number | null} id */
+function detailsOf(columns, id) {
+  const row = id === null || !columns.length ? -1 : columns[0].values.indexOf(id);
+  if (row < 0) return [];
+  return columns.map(({ name, values, names }) => {
+    const value = values instanceof Float32Array ? +values[row].toPrecision(4) : values[row];
+    return [name, names ? names[value] : String(value).replace("-", "−").replace("NaN", "–")];
+  });
+}

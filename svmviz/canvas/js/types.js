@@ -1,0 +1,41 @@
+// The shapes of what svmviz/canvas/encoding.py sends. Only the type checker reads this file.
+
+/**
+ * @typedef {{kind: "Points", xy: Int16Array, ids: Int32Array | null, size: Uint8Array,
+ *   shape: string, fill: string | null, stroke: string | null, width: number, opacity: number,
+ *   specimenSize: number, label: string}} Points
+ * @typedef {{kind: "Paths", xy: Int16Array, lines: Int32Array, stroke: string, width: number,
+ *   dash: number[], opacity: number, label: string}} Paths
+ * @typedef {{kind: "Polygons", xy: Int16Array, lines: Int32Array, fill: string, opacity: number,
+ *   label: string}} Polygons
+ * @typedef {{kind: "Bars", xy: Int16Array, ids: Int32Array | null, base: number,
+ *   thickness: number, fill: string, opacity: number, label: string}} Bars
+ * @typedef {{kind: "Image", rgba: Uint8Array, columns: number, smooth: boolean,
+ *   label: string}} Raster
+ * @typedef {{kind: "Text", at: number[], text: string, fill: string, align: CanvasTextAlign,
+ *   offset: number[], size: number, bold: boolean, halo: boolean, label: string}} Label
+ * @typedef {Points | Paths | Polygons | Bars | Raster | Label} Mark
+ *
+ * @typedef {{low: number, high: number, log: boolean, label: string,
+ *   ticks: [number, string][]}} Axis
+ * @typedef {{name: string, title: string, description: string, size: number[],
+ *   keepShape: boolean, pointer: "none" | "seek" | "pick" | "edit" | "probe", x: Axis, y: Axis,
+ *   marks: Mark[], legend: number[]}} Panel
+ * @typedef {{name: string, values: Float32Array | Int32Array | Int16Array,
+ *   names?: string[]}} Column
+ * @typedef {{unit: number, themes: Record<string, Record<string, string>>,
+ *   shapes: Record<string, number[]>}} Style
+ * @typedef {{title: string, panels: Panel[], facts: string[][], notes: string[][],
+ *   details: Column[], style: Style}} Scene
+ * @typedef {{flags: Uint8Array, steps: Int32Array | null, jumps: string[],
+ *   remark: string}} Timeline
+ * @typedef {{style: Style, scenes: Record<number, Scene>, timeline?: Timeline,
+ *   version?: number}} Packet
+ *
+ * @typedef {{left: number, top: number, width: number, height: number}} Area
+ * @typedef {{id: number, across: number, up: number}} Held A point that follows the pointer.
+ * @typedef {{type: "click" | "drag" | "drop" | "seek" | "delete" | "undo" | "redo",
+ *   id?: number | null, x?: number, y?: number, shift?: boolean, alt?: boolean}} Gesture
+ */
+
+export {};
