@@ -1,6 +1,8 @@
 """scikit-learn estimators: validation, labels and multiclass, on top of the solvers."""
 
 from .one_against_one import vote
+from .one_class import OneClassSVM
 from .svc import SVC
+from .svr import SVR
 
-__all__ = ["SVC", "vote"]
+__all__ = ["SVC", "SVR", "OneClassSVM", "vote"]

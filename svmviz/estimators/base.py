@@ -90,6 +90,24 @@ class KernelEstimator(BaseEstimator):
             check_is_fitted(self)
         return self.expansion_(checked_points(self, X, reset=False))
 
+    def _forget_fit(self) -> None:
+        for name in ("expansion_", "trace_", "traces_"):
+            self.__dict__.pop(name, None)
+
+    def _report(self, solutions: Sequence[Solution], names: Sequence[str] = ()) -> None:
+        """Set the attributes that say how the fit went, and warn if it did not converge."""
+        self.certificate_ = Certificate.total([solution.certificate for solution in solutions])
+        roads = {solution.solver for solution in solutions}
+        self.solver_ = "interior_point" if "interior_point" in roads else solutions[0].solver
+        failed = [k for k, solution in enumerate(solutions) if solution.failure]
+        self.converged_, self.fit_status_ = not failed, int(bool(failed))
+        if failed:
+            message = str(solutions[failed[0]].failure)
+            if len(solutions) > 1:
+                count = f"{len(failed)} of {len(solutions)} problems did not converge"
+                message = f"{count}. For {names[failed[0]]}: {message}"
+            warn_unconverged(message)
+
     @property
     def coef_(self) -> Floats:
         """The weights w, one row for each output. Only a linear kernel has them."""
@@ -139,8 +157,7 @@ class DualEstimator(KernelEstimator):
                 "record=True and selection= concern the steps of SMO, and "
                 "solver='interior_point' takes none. Use solver='smo'."
             )
-        for name in ("expansion_", "trace_", "traces_"):
-            self.__dict__.pop(name, None)
+        self._forget_fit()
 
     def _resolve_kernel(self, X: Points) -> tuple[Kernel, Points]:
         check_size(X)
@@ -162,17 +179,3 @@ class DualEstimator(KernelEstimator):
             record=bool(self.record),
             seed=check_random_state(self.random_state).randint(2**31 - 1) if draws else 0,
         )
-
-    def _report(self, solutions: Sequence[Solution], names: Sequence[str] = ()) -> None:
-        """Set the attributes that say how the fit went, and warn if it did not converge."""
-        self.certificate_ = Certificate.total([solution.certificate for solution in solutions])
-        roads = {solution.solver for solution in solutions}
-        self.solver_ = "interior_point" if "interior_point" in roads else "smo"
-        failed = [k for k, solution in enumerate(solutions) if solution.failure]
-        self.converged_, self.fit_status_ = not failed, int(bool(failed))
-        if failed:
-            message = str(solutions[failed[0]].failure)
-            if len(solutions) > 1:
-                count = f"{len(failed)} of {len(solutions)} problems did not converge"
-                message = f"{count}. For {names[failed[0]]}: {message}"
-            warn_unconverged(message)

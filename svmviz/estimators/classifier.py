@@ -1,0 +1,138 @@
+"""What the classifiers share: each row's price of slack, and a machine for each pair of classes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+
+from ..arrays import Floats, Ints, Points
+from ..kernels import Expansion, Kernel, Precomputed
+from ..solvers import DualProblem, Solution
+from .base import KernelEstimator
+from .checks import check_positive, checked_weights
+from .one_against_one import class_scores, vote
+
+
+class KernelClassifier(ClassifierMixin, KernelEstimator):
+    """A kernel estimator with the parameters C and class_weight."""
+
+    C: float
+    class_weight: Any
+    classes_: Any
+
+    def _upper_bounds(self, y: Any, codes: Ints, sample_weight: Any) -> Floats:
+        """Return C times each row's weight and its class's weight."""
+        weights = checked_weights(sample_weight, len(y))
+        self.class_weight_ = np.ones(len(self.classes_))
+        if self.class_weight is not None:
+            self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+            for weight in self.class_weight_.tolist():
+                check_positive("Each class_weight", weight, zero=True)
+            weights *= self.class_weight_[codes]
+        totals = np.bincount(codes, weights)
+        if np.count_nonzero(totals) < 2:
+            raise ValueError(
+                f"Every row of class {self.classes_.tolist()[totals.argmin()]!r} has zero weight, "
+                "which leaves fewer than two classes."
+            )
+        return np.multiply(weights, self.C, out=weights, where=weights > 0)
+
+
+class PairwiseClassifier(KernelClassifier):
+    """A classifier that trains one machine for each pair of classes, and lets them vote."""
+
+    break_ties = True
+
+    def _solve_pairs(
+        self,
+        kernel: Kernel,
+        points: Points,
+        codes: Ints,
+        C: Floats,
+        solve: Callable[[DualProblem], Solution],
+    ) -> tuple[list[Ints], list[Solution]]:
+        """Return the rows and the solution of each pair of classes, and keep any traces."""
+        pairs = list(combinations(range(len(self.classes_)), 2))
+        members, solutions = [], []
+        for a, b in pairs:
+            rows = np.flatnonzero((codes == a) | (codes == b))
+            signs = np.where(codes[rows] == b, 1.0, -1.0)
+            subset = rows if len(pairs) > 1 else None
+            members.append(rows)
+            solutions.append(solve(DualProblem(kernel, points, signs, -1.0, C[rows], rows=subset)))
+        if solutions[0].trace is not None:
+            labels = combinations(self.classes_.tolist(), 2)
+            self.traces_ = {pair: each.trace for pair, each in zip(labels, solutions, strict=True)}
+            if len(pairs) == 1:
+                self.trace_: Any = solutions[0].trace
+        return members, solutions
+
+    def _pair_names(self) -> list[str]:
+        return [f"{a!r} against {b!r}" for a, b in combinations(self.classes_.tolist(), 2)]
+
+    def _assemble(
+        self,
+        X: Points,
+        points: Points,
+        codes: Ints,
+        C: Floats,
+        members: list[Ints],
+        solutions: list[Solution],
+    ) -> None:
+        """Lay the solutions out as scikit-learn does."""
+        n_classes = len(self.classes_)
+        sign = 1.0 if n_classes == 2 else -1.0  # Of the second class of a pair.
+        # Row k holds each point's coefficient against the k-th of the classes not its own.
+        coefficients = np.zeros((n_classes - 1, len(codes)))
+        pairs = list(combinations(range(n_classes), 2))
+        for (a, b), rows, solution in zip(pairs, members, solutions, strict=True):
+            second = codes[rows] == b
+            signed = np.where(second, sign, -sign) * solution.lambdas
+            coefficients[np.where(second, a, b - 1), rows] = signed + 0.0
+        support = np.flatnonzero(coefficients.any(axis=0))
+        support = support[np.argsort(codes[support], kind="stable")]
+
+        self.shape_fit_ = X.shape
+        self.support_ = support.astype(np.int32)
+        self.n_support_ = np.bincount(codes[support], minlength=n_classes).astype(np.int32)
+        precomputed = isinstance(self.kernel_, Precomputed)
+        self.support_vectors_ = np.empty((0, 0)) if precomputed else X[support]
+        self.dual_coef_ = coefficients[:, support]
+        self.intercept_ = np.array([sign * solution.b for solution in solutions])
+        self.bounded_ = (np.abs(self.dual_coef_) == C[support]).any(axis=0)
+        self.n_iter_ = np.array([solution.n_iter for solution in solutions], dtype=np.int32)
+
+        ends = np.cumsum(self.n_support_).tolist()
+        of_class = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        weights = np.zeros((len(support), len(pairs)))
+        for k, (a, b) in enumerate(pairs):
+            weights[of_class[a], k] = self.dual_coef_[b - 1, of_class[a]]
+            weights[of_class[b], k] = self.dual_coef_[a, of_class[b]]
+        vectors = self.support_vectors_ if points is X and not precomputed else points[support]
+        self.expansion_ = Expansion(self.kernel_, vectors, weights, self.intercept_)
+        ws = [solution.w for solution in solutions if solution.w is not None]
+        if len(ws) == len(solutions):
+            self.expansion_ = replace(self.expansion_, w=sign * np.column_stack(ws))
+
+        self.margin_width_ = np.nan
+        if n_classes == 2 and self.kernel_.positive_semidefinite:
+            (solution,) = solutions
+            if solution.w is None:  # D = Σλ − ½‖w‖²
+                squared_norm = 2 * (solution.lambdas.sum() - solution.certificate.dual)
+            else:
+                squared_norm = solution.w @ solution.w
+            self.margin_width_ = 2 / float(squared_norm) ** 0.5 if squared_norm > 0 else np.inf
+
+    def decision_function(self, X: Any) -> Floats:
+        """Return f(x) for each row: shape (n,) with two classes, and else (n, n_classes)."""
+        scores = self._scores(X)
+        return scores[:, 0] if len(self.classes_) == 2 else class_scores(scores, len(self.classes_))
+
+    def predict(self, X: Any) -> Any:
+        """Return the class of each row. Tied votes go to the class with the larger summed score."""
+        scores = self._scores(X)
+        return self.classes_[vote(scores, len(self.classes_), self.break_ties)]

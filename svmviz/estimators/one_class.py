@@ -1,0 +1,134 @@
+"""Novelty detection: the one-class support vector machine."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.base import OutlierMixin
+
+from ..arrays import Floats, Ints, Points
+from ..kernels import Kernel
+from ..solvers import DualProblem
+from .checks import checked_points, checked_weights
+from .single_machine import SingleMachine
+
+
+class OneClassSVM(OutlierMixin, SingleMachine):
+    """The region f(x) ≥ 0 that holds all but a share ν of the data.
+
+    It separates the points from the origin of the feature space, by the widest margin. Parameters
+    and attributes that `sklearn.svm.OneClassSVM` has too mean what they mean there.
+
+    Parameters
+    ----------
+    nu : float in (0, 1], default=0.5
+        At most this share of the points lies outside, and at least this share are support vectors.
+    kernel, degree, gamma, coef0, tol, shrinking, cache_size, verbose, max_iter, random_state, \
+solver, selection, record
+        As in `svmviz.SVC`.
+
+    Attributes
+    ----------
+    support_, support_vectors_, n_support_, dual_coef_, intercept_, offset_, coef_, n_iter_, \
+fit_status_, shape_fit_, n_features_in_, feature_names_in_
+        As in scikit-learn.
+    converged_, certificate_, solver_, kernel_, expansion_, bounded_, trace_
+        As in `svmviz.SVC`.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(100, 2))
+    >>> OneClassSVM(nu=0.1, gamma=0.1).fit(X).predict([[0, 0], [4, 4]])
+    array([ 1, -1])
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Any = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        nu: float = 0.5,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        verbose: bool = False,
+        max_iter: int = -1,
+        random_state: Any = None,
+        solver: str = "auto",
+        selection: Any = "second_order",
+        record: bool = False,
+    ) -> None:
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.nu = nu
+        self.shrinking = shrinking
+        self.cache_size = cache_size
+        self.verbose = verbose
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.solver = solver
+        self.selection = selection
+        self.record = record
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> OneClassSVM:
+        """Find the region.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n, d), or (n, n) for a precomputed kernel
+        y : ignored
+        sample_weight : array-like of shape (n,), optional
+            How many points each row counts for.
+        """
+        if not (isinstance(self.nu, Real) and 0 < float(self.nu) <= 1):
+            raise ValueError(
+                f"nu is a share of the points, and must be in (0, 1]; got {self.nu!r}."
+            )
+        self._start_fit()
+        X = checked_points(self, X, reset=True)
+        C = checked_weights(sample_weight, X.shape[0])
+        kernel, points = self._resolve_kernel(X)
+
+        # Σλ = ν ΣC holds from the start: the multipliers are filled to their bounds, one by one.
+        textbook = self.record or self.solver == "smo" or self.selection != "second_order"
+        order = np.arange(len(C)) if textbook else _loneliest_first(kernel, points, C)
+        start = _filled(C, order, self.nu)
+        problem = DualProblem(kernel, points, np.ones(len(C)), 0.0, C, start)
+        solution = self._fit_problem(X, problem)
+        self.offset_: Floats = -self.intercept_
+        self._report([solution])
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """Return f(x) for each row, which is positive inside the region."""
+        return self._scores(X)[:, 0]
+
+    def score_samples(self, X: Any) -> Floats:
+        """Return Σ λᵢK(xᵢ, x) for each row: f(x) without its intercept."""
+        return self.decision_function(X) + self.offset_
+
+    def predict(self, X: Any) -> Ints:
+        """Return +1 for each row inside the region, and −1 for the others."""
+        return np.where(self.decision_function(X) > 0, 1, -1)
+
+
+def _filled(C: Floats, order: Ints, nu: float) -> Floats:
+    """Return multipliers that sum to ν ΣC, with those that come first in `order` at their bound."""
+    bounds, lambdas = C[order], np.empty(len(C))
+    running = np.cumsum(bounds)
+    total = nu * running[-1]
+    lambdas[order] = np.where(running <= total, bounds, np.maximum(total - (running - bounds), 0))
+    return lambdas
+
+
+def _loneliest_first(kernel: Kernel, points: Points, C: Floats) -> Ints:
+    """Order the points by their similarity to a sample. The least alike tend to end up outside."""
+    sample = slice(None, None, max(16, len(C) // 256))
+    return np.argsort(kernel.weighted_sum(points[sample], C[sample], points), kind="stable")

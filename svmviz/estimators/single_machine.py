@@ -1,0 +1,36 @@
+"""What regression and novelty detection share: one dual problem, and one function f."""
+
+import numpy as np
+
+from ..arrays import Points
+from ..kernels import Expansion, Precomputed
+from ..solvers import DualProblem, Solution
+from ..solvers.progress import progress_bar
+from .base import DualEstimator
+
+
+class SingleMachine(DualEstimator):
+    """An estimator that is fitted by solving a single `DualProblem`."""
+
+    def _fit_problem(self, X: Points, problem: DualProblem) -> Solution:
+        """Solve the problem, and lay its solution out as scikit-learn does."""
+        with progress_bar(self.verbose, type(self).__name__):
+            solution = self._solve(problem)
+        signed = problem.y * solution.lambdas
+        coefficients = np.bincount(problem.rows, signed, X.shape[0]).astype(np.float64)
+        support = np.flatnonzero(coefficients)
+
+        self.shape_fit_ = X.shape
+        self.support_ = support.astype(np.int32)
+        self.n_support_ = np.array([len(support)], dtype=np.int32)
+        precomputed = isinstance(self.kernel_, Precomputed)
+        self.support_vectors_ = np.empty((0, 0)) if precomputed else X[support]
+        self.dual_coef_ = coefficients[None, support]
+        self.intercept_ = np.array([solution.b])
+        self.bounded_ = np.abs(self.dual_coef_[0]) == problem.C[support]
+        self.n_iter_ = int(solution.n_iter)
+        vectors, w = problem.X[support], None if solution.w is None else solution.w[:, None]
+        self.expansion_ = Expansion(self.kernel_, vectors, self.dual_coef_.T, self.intercept_, w)
+        if self.record:
+            self.trace_ = solution.trace
+        return solution
