@@ -102,8 +102,8 @@ def data_for(machine: Machine, X: Any, y: Any) -> Data:
     first = (*machine.steps, machine.estimator)[0]
     by_name = hasattr(first, "feature_names_in_") and hasattr(X, "columns")
     data = read_data(X, y, machine.task, list(first.feature_names_in_) if by_name else None)
-    expected: int = getattr(first, "n_features_in_", data.X.shape[1])
-    if data.X.shape[1] != expected:
+    expected = getattr(first, "n_features_in_", None)
+    if expected is not None and data.X.shape[1] != expected:
         raise ValueError(
             f"The model was fitted on {counted(expected, 'feature')}, "
             f"but X has {as_frame(X).shape[1]}."

@@ -1,6 +1,6 @@
 """A film is a scene for each step of a solver, made on demand."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -65,7 +65,7 @@ class Run(Film, Protocol):
     def data_panel(self, step: int) -> Panel: ...
 
 
-def checked_step(film: Film, step: int) -> int:
+def checked_step(film: Sized, step: int) -> int:
     """A step's number, where −1 is the last."""
     if not isinstance(step, int | np.integer) or not -len(film) <= step < len(film):
         raise ValueError(f"There is no step {step!r}: the steps run from 0 to {len(film) - 1}.")

@@ -6,7 +6,7 @@ from typing import Any
 from svmviz import datasets
 from svmviz.scenes.data import Column, Data, Task, check_live_rows, read_data
 from svmviz.scenes.film import Run
-from svmviz.scenes.machine import read_model
+from svmviz.scenes.machine import Machine, read_model
 from svmviz.scenes.smo.film import SMOFilm
 from svmviz.scenes.template import chain, with_params
 
@@ -28,12 +28,6 @@ def record(data: Data, steps: Sequence[Any], estimator: Any) -> Any:
     return with_params(chain(steps, estimator), {"record": True}).fit(data.table(), data.y)
 
 
-def recorded_pairs(model: Any) -> list[tuple[Any, Any]]:
-    """The pairs of classes that have a trace of their own, if there is more than one."""
-    pairs = list(getattr(read_model(model).estimator, "traces_", ()))
-    return pairs if len(pairs) > 1 else []
-
-
 def film_of(
     model: Any,
     data: Data,
@@ -42,13 +36,18 @@ def film_of(
 ) -> Run:
     """The film of a model that was fitted on `data` with ``record=True``."""
     machine = read_model(model)
+    trace = trace_of(machine, classes)
+    return SMOFilm(machine, trace, data, panels)
+
+
+def trace_of(machine: Machine, classes: Sequence[Any] | None) -> Any:
+    """The recorded steps for a pair of classes; by default, for the first pair."""
     traces = getattr(machine.estimator, "traces_", {})
     if not traces and not hasattr(machine.estimator, "trace_"):
         raise ValueError("This model kept no steps. Fit it with record=True.")
     if classes is None:
-        trace = next(iter(traces.values())) if traces else machine.estimator.trace_
-    elif (pair := tuple(sorted(classes))) in traces:
-        trace = traces[pair]
-    else:
-        raise ValueError(f"classes must be two of {data.classes.tolist()}, but is {classes!r}.")
-    return SMOFilm(machine, trace, data, panels)
+        return next(iter(traces.values())) if traces else machine.estimator.trace_
+    for pair, trace in traces.items():
+        if set(pair) == set(classes):
+            return trace
+    raise ValueError(f"classes must be two of {machine.classes.tolist()}, but is {classes!r}.")

@@ -74,8 +74,8 @@ def validation_panel(
         at = (x.low + column + 0.5, y.low + row + 0.5)
         marks[f"score {row} {column}"] = Text(at, text, size=11, halo=False)
     place = np.log10([here[0], 1.0 if gamma_powers is None else here[1]])
-    marks["here"] = Points(place[None], None, "accent", size=23, width=2.2, label="the sliders")
-    size = (440, 40 if gamma_powers is None else 200)
+    marks["here"] = Points(place[None], None, "accent", size=25, width=2.2, label="the sliders")
+    size = (440, 40 if gamma_powers is None else 140)
     description = f"{title}, for {len(done)} of {scores.size} settings."
     return Panel(x, y, marks, title, description, size, pointer="pick")
 

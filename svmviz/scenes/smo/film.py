@@ -110,8 +110,10 @@ class SMOFilm:
         solution = solve(self.trace.problem, tol=min(1e-7, self.trace.tol))
         return max(solution.certificate.dual, float(self.trace.duals[-1]))
 
-    def branch(self, step: int, rows: tuple[int, int]) -> "SMOFilm":
-        """The film in which these two points are the pair that follows `step`."""
+    def variables(self, step: int, rows: tuple[int, int]) -> tuple[int, int]:
+        """The multipliers that a learner means by picking these two points."""
+        if rows[0] == rows[1]:
+            raise ValueError(f"A pair is two different points, but both are {rows[0]!r}.")
         trace, now = self.trace, self._step(step)
         pair = []
         for row in rows:
@@ -121,8 +123,12 @@ class SMOFilm:
             # Of a point's two multipliers in regression: the one in use, or on the point's side.
             pull = -(trace.y * errors_of(trace, now))[variables]
             pair.append(int(variables[np.lexsort((pull, now.lambdas[variables]))[-1]]))
+        return pair[0], pair[1]
+
+    def branch(self, step: int, pair: tuple[int, int]) -> "SMOFilm":
+        """The film in which this pair follows `step`, and the rule goes on from there."""
         machine, data = self._source
-        return SMOFilm(machine, trace.branch(step, (pair[0], pair[1])), data, self.panels)
+        return SMOFilm(machine, self.trace.branch(step, pair), data, self.panels)
 
     @cached_property
     def _progress(self) -> tuple[Panel, Panel]:

@@ -1,0 +1,115 @@
+"""Single panels of an SMO run, from a model that was fitted with ``record=True``."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from svmviz.plots.view import View, show_panel
+from svmviz.scenes.decision import data_for, training_rows
+from svmviz.scenes.film import checked_step
+from svmviz.scenes.layers import chosen
+from svmviz.scenes.machine import read_model
+from svmviz.scenes.recording import film_of, trace_of
+from svmviz.scenes.smo.lambdas import LambdaChart
+from svmviz.scenes.smo.move import Move
+from svmviz.scenes.smo.progress import objectives_panel, violation_panel
+from svmviz.scenes.standing import support_of
+from svmviz.scenes.style import class_colour
+from svmviz.solvers import Trace
+
+
+def plot_step(
+    model: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    step: int = -1,
+    panel: str = "data",
+    classes: Sequence[Any] | None = None,
+    ax: Axes | None = None,
+) -> View:
+    """Draw one panel of the player at one step.
+
+    Parameters
+    ----------
+    model : estimator
+        Fitted with ``record=True``.
+    X, y
+        The data that it was fitted on.
+    step : int
+        0 is the start and −1 the end.
+    panel : str
+        For SMO: "data", "box", "parabola", "lambdas", "objectives" or "violation".
+    classes : two labels, optional
+        With more than two classes, which pair; by default the first.
+    ax : matplotlib Axes, optional
+
+    Examples
+    --------
+    >>> import svmviz
+    >>> X, y = svmviz.datasets.load("moons", n=40)
+    >>> view = svmviz.plot_step(svmviz.SVC(record=True).fit(X, y), X, y, step=5, panel="box")
+    """
+    machine = read_model(model)
+    data = data_for(machine, X, y)
+    if support_of(machine) is not None and training_rows(machine, data) is None:
+        raise ValueError("X must be the data that the model was fitted on, in the same order.")
+    film = film_of(model, data, classes)
+    panels = film.scene(checked_step(film, step)).panels
+    (name,) = chosen("panel", panel, panels)
+    width, height = panels[name].size
+    return show_panel(replace(panels[name], size=(width * 3 // 2, height * 3 // 2)), ax)
+
+
+def plot_lambdas(
+    model: Any, *, step: int = -1, classes: Sequence[Any] | None = None, ax: Axes | None = None
+) -> View:
+    """Draw a bar for each multiplier after one step of SMO, with that step's update.
+
+    The parameters are those of `plot_step`.
+
+    Examples
+    --------
+    >>> import svmviz
+    >>> model = svmviz.SVC(record=True).fit(*svmviz.datasets.load("moons", n=40))
+    >>> view = svmviz.plot_lambdas(model, step=5)
+    """
+    trace = _smo_trace(model, classes)
+    step = checked_step(trace, step)
+    labels = read_model(model).classes.tolist()
+    codes = sorted(map(labels.index, classes)) if classes else (0, 1)
+    chart = LambdaChart(trace, trace[-1].lambdas, [class_colour(code) for code in codes])
+    move = Move.between(trace, trace[step - 1], trace[step]) if step else None
+    return show_panel(replace(chart.panel(trace[step].lambdas, move), size=(620, 230)), ax)
+
+
+def plot_convergence(
+    model: Any,
+    *,
+    measure: str = "objectives",
+    classes: Sequence[Any] | None = None,
+    ax: Axes | None = None,
+) -> View:
+    """Draw SMO's progress over its steps.
+
+    `measure` is "objectives" for the primal and the dual, or "violation" for the largest KKT
+    violation. The other parameters are those of `plot_step`.
+
+    Examples
+    --------
+    >>> import svmviz
+    >>> model = svmviz.SVC(record=True).fit(*svmviz.datasets.load("moons"))
+    >>> view = svmviz.plot_convergence(model, measure="violation")
+    """
+    panels = {"objectives": objectives_panel, "violation": violation_panel}
+    (name,) = chosen("measure", measure, panels)
+    return show_panel(replace(panels[name](_smo_trace(model, classes)), size=(480, 280)), ax)
+
+
+def _smo_trace(model: Any, classes: Sequence[Any] | None) -> Trace:
+    trace = trace_of(read_model(model), classes)
+    if not isinstance(trace, Trace):
+        raise ValueError("This model was not fitted by SMO. Use plot_step for its own panels.")
+    return trace

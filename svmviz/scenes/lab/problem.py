@@ -1,0 +1,149 @@
+"""A sheet seen through chosen columns or components, and a model fitted to it."""
+
+import copy
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
+
+from svmviz.arrays import Floats, Ints
+from svmviz.scenes.data import Data
+from svmviz.scenes.lab.sheet import Sheet
+from svmviz.scenes.machine import Machine, read_model
+from svmviz.scenes.standing import Standing, measure
+from svmviz.scenes.template import chain, scale_gamma
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`columns` are the one or two to train on; None takes the first two principal components.
+
+    `steps` are the unfitted transformers that came with the user's model.
+    """
+
+    sheet: Sheet
+    columns: tuple[int, ...] | None
+    standardize: bool
+    steps: tuple[Any, ...] = ()
+
+    @cached_property
+    def data(self) -> Data:
+        """Every point, with the features that the model takes."""
+        return self.sheet.data if self.columns is None else self.sheet.data.columns(self.columns)
+
+    @cached_property
+    def training_rows(self) -> Ints:
+        return np.flatnonzero(~self.sheet.held_out)
+
+    @cached_property
+    def projection(self) -> list[Any]:
+        """The fitted steps from the features to the picture: none, unless it shows components."""
+        if self.columns is not None:
+            return []
+        enough = len(self.training_rows) > 2
+        X = self.data.X[self.training_rows] if enough else self.sheet.origin.X
+        steps = [*self._scaler, PCA(2, random_state=0)]
+        chain(steps[:-1], steps[-1]).fit(X)
+        return steps
+
+    @cached_property
+    def shown(self) -> Data:
+        """Every point, in the picture's coordinates."""
+        if not self.projection:
+            return self.data
+        X = self._project(self.data.X) if len(self.data) else np.empty((0, 2))
+        shares = self.projection[-1].explained_variance_ratio_
+        names = tuple(f"component {k + 1} ({shares[k]:.0%} of the variance)" for k in (0, 1))
+        return replace(self.data, X=X, names=names, named=False)
+
+    @property
+    def later_steps(self) -> list[Any]:
+        """The unfitted steps from the picture's coordinates to the estimator."""
+        return [*([] if self.projection else self._scaler), *map(clone, self.steps)]
+
+    @cached_property
+    def hint(self) -> str:
+        """What is lacking before there is anything to fit."""
+        training = self.shown.rows(self.training_rows)
+        if training.task != "classes":
+            return "" if len(training) > 1 else "Click to add points."
+        present = np.unique(training.codes)
+        if len(present) == 0:
+            return "Click to add points of two classes."
+        return "" if len(present) > 1 else "Add a point of another class."
+
+    @cached_property
+    def prepared(self) -> tuple[list[Any], Any, np.ndarray]:
+        """The later steps, fitted, with the X and y that they hand to the estimator."""
+        steps, rows = self.later_steps, self.training_rows
+        X, y = self.shown.X[rows], self.shown.y[rows]
+        for step in steps:
+            X = step.fit_transform(X, y)
+        return steps, X, y
+
+    def gamma(self, rule: str) -> float:
+        """What gamma="scale" or "auto" comes to here."""
+        return 1.0 if self.hint else scale_gamma(self.prepared[1], rule)
+
+    def features_at(self, x: float, y: float, like: Floats | None = None) -> Floats:
+        """The whole row that is drawn at (x, y), and is otherwise like the one given."""
+        everything = self.sheet.data.X if len(self.data) else self.sheet.origin.X
+        if like is None:
+            like = (
+                np.median(everything, axis=0) if len(everything) else np.zeros(everything.shape[1])
+            )
+        if self.columns is not None:
+            features = like.copy()
+            features[list(self.columns)] = (x, y)[: len(self.columns)]
+            return features
+        places = np.vstack([(x, y), self._project(like[None])])
+        for step in reversed(self.projection):
+            places = step.inverse_transform(places)
+        return like + places[0] - places[1]
+
+    @property
+    def _scaler(self) -> list[Any]:
+        return [StandardScaler()] if self.standardize else []
+
+    def _project(self, X: Floats) -> Floats:
+        for step in self.projection:
+            X = step.transform(X)
+        return X
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted estimator, read in the picture's coordinates."""
+
+    problem: Problem
+    machine: Machine
+    standing: Standing
+    seconds: float
+
+    @classmethod
+    def of(cls, problem: Problem, estimator: Any) -> "Fit":
+        """Fit this very estimator."""
+        steps, X, y = problem.prepared
+        start = time.perf_counter()
+        estimator.fit(X, y)
+        seconds = time.perf_counter() - start
+        machine = replace(read_model(estimator), steps=tuple(steps))
+        return cls(
+            problem, machine, measure(machine, problem.shown, problem.training_rows), seconds
+        )
+
+    @cached_property
+    def model(self) -> Any:
+        """The estimator, behind any steps, as a model that takes the user's features."""
+        first, *rest = [*self.problem.projection, *self.machine.steps, self.machine.estimator]
+        if self.problem.data.named:
+            # Fitted on an array for speed, it is told the names that a frame would have given it.
+            first = copy.copy(first)
+            first.feature_names_in_ = np.array(self.problem.data.names, dtype=object)
+        *steps, estimator = first, *rest
+        return chain(steps, estimator)

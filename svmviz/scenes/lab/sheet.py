@@ -1,0 +1,170 @@
+"""The explorer's points. An edit makes a new sheet, so undoing it is going back to the old one."""
+
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svmviz import datasets
+from svmviz.arrays import Bools, Floats, Ints
+from svmviz.scenes.data import (
+    Column,
+    Data,
+    Task,
+    as_frame,
+    as_numbers,
+    check_live_rows,
+    find_columns,
+    read_data,
+)
+
+OWN_DATA = "your data"
+
+
+class Source(NamedTuple):
+    """Where a sheet's points came from, and the share of them that was held out."""
+
+    name: str
+    size: int = 200
+    noise: float = 0.2
+    held_out: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Points with `ids` that outlast deletions. `origin` is the data before any edit."""
+
+    data: Data
+    ids: Ints
+    held_out: Bools
+    source: Source
+    origin: Data
+
+    @classmethod
+    def of(cls, data: Data, source: Source) -> "Sheet":
+        check_live_rows(len(data))
+        sheet = cls(data, np.arange(len(data)), np.zeros(len(data), dtype=bool), source, data)
+        return sheet.split(source.held_out)
+
+    @classmethod
+    def load(cls, source: Source, task: Task) -> "Sheet":
+        """One of the built-in data sets."""
+        X, y = datasets.load(source.name, n=source.size, noise=source.noise)
+        if source.name not in dataset_names(task):
+            raise ValueError(f"For this model, dataset must be one of {dataset_names(task)}.")
+        if len(X):
+            return cls.of(read_data(X, y, task), source)
+        X, y = datasets.load("wave" if task == "regression" else "moons")
+        return cls.of(read_data(X, y, task).rows(np.arange(0)), source)
+
+    @property
+    def is_edited(self) -> bool:
+        return self.data is not self.origin
+
+    def split(self, share: float) -> "Sheet":
+        """Hold out this share of each class. A larger share holds out the same points and more."""
+        if not 0 <= share < 1:
+            raise ValueError(f"held_out must be a share from 0 to below 1, but is {share!r}.")
+        held_out = np.zeros(len(self.data), dtype=bool)
+        order = np.random.default_rng(0).permutation(len(self.data))
+        for code in np.unique(self.data.codes):
+            rows = order[self.data.codes[order] == code]
+            held_out[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+        return replace(self, held_out=held_out, source=self.source._replace(held_out=share))
+
+    def row(self, id: int) -> int | None:
+        """Where a point is in the sheet, unless it has been deleted."""
+        rows = np.flatnonzero(self.ids == id)
+        return int(rows[0]) if len(rows) else None
+
+    def added(self, features: Floats, target: Any) -> "Sheet":
+        check_live_rows(len(self.data) + 1)
+        X, y = np.vstack([self.data.X, features]), np.append(self.data.y, target)
+        new_id = max(len(self.origin), self.ids.max(initial=-1) + 1)
+        return replace(
+            self,
+            data=replace(self.data, X=X, y=y),
+            ids=np.append(self.ids, new_id),
+            held_out=np.append(self.held_out, False),
+        )
+
+    def changed(self, row: int, features: Floats, target: Any) -> "Sheet":
+        X = self.data.X.copy()
+        X[row] = features
+        # Joined and not assigned, as a longer label would be cut to the array's width.
+        y = np.concatenate([self.data.y[:row], [target], self.data.y[row + 1 :]])
+        return replace(self, data=replace(self.data, X=X, y=y))
+
+    def flipped(self, row: int) -> "Sheet":
+        """With this point in the next class."""
+        classes = self.data.classes
+        if len(classes) == 0:
+            return self
+        label = classes[(self.data.codes[row] + 1) % len(classes)]
+        return self.changed(row, self.data.X[row], label)
+
+    def without(self, rows: int | Ints) -> "Sheet":
+        kept = np.delete(np.arange(len(self.data)), rows)
+        return replace(
+            self, data=self.data.rows(kept), ids=self.ids[kept], held_out=self.held_out[kept]
+        )
+
+
+class History:
+    """The sheet on show, with those before and after it."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        # Up to 500 edits, in about 200 MB.
+        depth = int(np.clip(2e8 / max(sheet.data.X.nbytes, 1), 5, 500))
+        self.past: deque[Sheet] = deque(maxlen=depth)
+        self.future: list[Sheet] = []
+
+    def record(self, sheet: Sheet, amend: bool = False) -> None:
+        """Go on to a new sheet. With `amend`, it is part of the last edit, as in a drag."""
+        if not amend:
+            self.past.append(self.sheet)
+        self.sheet = sheet
+        self.future.clear()
+
+    def undo(self) -> None:
+        if self.past:
+            self.future.append(self.sheet)
+            self.sheet = self.past.pop()
+
+    def redo(self) -> None:
+        if self.future:
+            self.past.append(self.sheet)
+            self.sheet = self.future.pop()
+
+
+def dataset_names(task: Task) -> list[str]:
+    """The built-in data sets that suit a kind of model."""
+    if task == "regression":
+        return [*datasets.REGRESSION, "blank"]
+    return [
+        name for name in (*datasets.GENERATED, *datasets.REAL) if name not in datasets.REGRESSION
+    ]
+
+
+def read_own_data(
+    X: Any, y: Any, task: Task, features: Sequence[Column] | None, classes: Sequence[Any] | None
+) -> Data:
+    """The user's table. Where they named just a plane, its other usable columns come along."""
+    frame = as_frame(X)
+    if features is not None and len(picked := find_columns(features, frame.columns)) <= 2:
+        others = []
+        for position in set(range(frame.shape[1])) - set(picked):
+            with suppress(ValueError):
+                as_numbers(frame.iloc[:, position], "")
+                others.append(position)
+        features = [frame.columns[position] for position in [*picked, *sorted(others)]]
+    data = read_data(X, y, task, features)
+    if task == "classes" and classes is not None:
+        data = replace(data, classes=np.union1d(data.classes, classes))
+    if task == "classes" and len(data.classes) < 2:
+        raise ValueError(f"y holds only one class, {data.classes.tolist()[0]!r}; an SVM needs two.")
+    return data

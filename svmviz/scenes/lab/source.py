@@ -1,0 +1,102 @@
+"""Python source that rebuilds an explorer. Every value goes in through `repr`."""
+
+import inspect
+import textwrap
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from svmviz.scenes.lab.problem import Problem
+from svmviz.scenes.lab.sheet import OWN_DATA
+from svmviz.scenes.layers import DEFAULT_LAYERS
+from svmviz.scenes.template import chain
+
+
+def source_code(problem: Problem, estimator: Any, layers: Iterable[str]) -> str:
+    """A program that opens the same explorer. A function of the user's appears by its name."""
+    writer, sheet, data = _Writer(), problem.sheet, problem.data
+    lines: list[str] = []
+    arguments: dict[str, str] = {}
+    if len(data) == 0:
+        arguments["dataset"] = repr("blank")
+    elif sheet.is_edited or sheet.source.name == OWN_DATA:
+        table = _rows(data.X.tolist())
+        if data.named:
+            writer.imports.add("import pandas as pd")
+            table = f"pd.DataFrame({table}, columns={list(data.names)!r})"
+        lines = [f"X = {table}"]
+        arguments["X"] = "X"
+        if data.task != "novelty":
+            lines.append(f"y = {_rows(data.y.tolist())}")
+            arguments["y"] = "y"
+        if data.task == "classes" and len(np.unique(data.codes)) < len(data.classes):
+            arguments["classes"] = repr(data.classes.tolist())
+        if sheet.held_out.any():
+            arguments["held_out"] = _rows(np.flatnonzero(sheet.held_out).tolist())
+    else:
+        name, size, noise, held_out = sheet.source
+        settings = {"dataset": name, "size": size, "noise": noise, "held_out": held_out}
+        arguments |= {key: repr(value) for key, value in settings.items()}
+        if problem.columns not in (None, tuple(range(len(sheet.data.names)))):
+            arguments["features"] = repr(list(data.names))
+    arguments["model"] = writer.value(chain(problem.steps, estimator))
+    arguments["standardize"] = repr(problem.standardize)
+    if set(layers) != set(DEFAULT_LAYERS):
+        arguments["layers"] = repr(sorted(layers))
+    call = "".join(f"    {name}={value},\n" for name, value in arguments.items())
+    sections = ["\n".join(sorted(writer.imports)), *lines, f"lab = svmviz.explore(\n{call})\nlab"]
+    return "\n\n".join(sections) + "\n"
+
+
+def _rows(values: list[Any]) -> str:
+    """A list, wrapped only between its items."""
+    lines = [""]
+    for item in (f"{value!r}, " for value in values):
+        if lines[-1] and len(lines[-1]) + len(item) > 92:
+            lines.append("")
+        lines[-1] += item
+    return "[\n" + textwrap.indent("\n".join(line.rstrip() for line in lines), "    ") + "\n]"
+
+
+class _Writer:
+    """Writes values as expressions, and notes the imports that those need."""
+
+    def __init__(self) -> None:
+        self.imports = {"import svmviz"}
+
+    def value(self, value: Any) -> str:
+        if isinstance(value, np.generic | np.ndarray):
+            return self.value(value.tolist())
+        if isinstance(value, float) and not np.isfinite(value):
+            return f'float("{value}")'
+        if isinstance(value, dict):
+            items = (f"{self.value(key)}: {self.value(item)}" for key, item in value.items())
+            return "{" + ", ".join(items) + "}"
+        if isinstance(value, list | tuple):
+            inside = "".join(f"{self.value(item)}, " for item in value)
+            return f"[{inside[:-2]}]" if isinstance(value, list) else f"({inside[:-1]})"
+        if hasattr(value, "get_params"):
+            defaults = inspect.signature(type(value)).parameters
+            params = value.get_params(deep=False).items()
+            changed = {k: v for k, v in params if repr(v) != repr(defaults[k].default)}
+            return self._call(type(value), changed)
+        if is_dataclass(value):
+            return self._call(type(value), {f.name: getattr(value, f.name) for f in fields(value)})
+        if callable(value):
+            name = getattr(value, "__name__", "")
+            return self._name(value) if name.isidentifier() else "your_function"
+        return repr(value)
+
+    def _call(self, kind: type, arguments: dict[str, Any]) -> str:
+        listed = ", ".join(f"{name}={self.value(value)}" for name, value in arguments.items())
+        return f"{self._name(kind)}({listed})"
+
+    def _name(self, thing: Any) -> str:
+        module = getattr(thing, "__module__", "__main__")
+        if module.startswith("svmviz.estimators"):
+            return f"svmviz.{thing.__name__}"
+        if module != "__main__" and "<locals>" not in thing.__qualname__:
+            self.imports.add(f"from {module.split('._')[0]} import {thing.__name__}")
+        return thing.__name__
