@@ -1,0 +1,1 @@
+"""Films as files: a web page, a GIF or an MP4."""

@@ -1,0 +1,121 @@
+"""A solver's run as an animation that can be shown or saved."""
+
+import html
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from svmviz.export.page import web_page
+from svmviz.export.thinning import kept_steps, thinned
+from svmviz.export.video import write_gif, write_mp4
+from svmviz.plots.figure import SceneFigure, png
+from svmviz.scenes.data import Column
+from svmviz.scenes.film import Film
+from svmviz.scenes.machine import task_of
+from svmviz.scenes.recording import film_of, read_or_sample, record
+from svmviz.scenes.template import read_template
+
+MAX_FRAMES = 300
+
+
+class Movie:
+    """An animation. It plays in a notebook cell with no kernel, and `save` writes it to a file.
+
+    Attributes
+    ----------
+    model : estimator or None
+        The fitted model whose training it shows.
+    """
+
+    def __init__(self, film: Film, model: Any = None) -> None:
+        self.film, self.model = film, model
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        fps: float = 5,
+        max_frames: int = MAX_FRAMES,
+        progress: bool = True,
+    ) -> None:
+        """Write the animation. A save that fails or is interrupted leaves any old file as it was.
+
+        Parameters
+        ----------
+        path : str or path
+            Ends in .html for the player as one offline page, or in .gif or .mp4.
+        fps : float
+            Steps a second, from 0.1 to 50 in a GIF or MP4. A page has its own speed control.
+        max_frames : int
+            A longer run keeps its first 50 steps, its last, and a sample between, and says so.
+        progress : bool
+            Whether a save that takes over a second shows a progress bar.
+        """
+        path = Path(path).expanduser().resolve()
+        kind = path.suffix.lower()
+        if kind not in (".html", ".gif", ".mp4"):
+            raise ValueError(f"The file's name must end in .html, .gif or .mp4: {path.name!r}.")
+        if not path.parent.is_dir():
+            raise FileNotFoundError(f"There is no folder {str(path.parent)!r} to save in.")
+        if not 0.1 <= fps <= 50:
+            raise ValueError(f"fps must be from 0.1 to 50, but is {fps!r}.")
+        steps = kept_steps(len(self.film), max_frames)
+        timeline = thinned(self.film.timeline, steps)
+        # A draft in the same folder can take the file's place in one move.
+        with (
+            tempfile.TemporaryDirectory(dir=path.parent, prefix=".svmviz-") as folder,
+            tqdm(steps.tolist(), path.name, unit="frame", delay=1, disable=not progress) as counted,
+        ):
+            draft = Path(folder) / f"draft{kind}"
+            if kind == ".html":
+                draft.write_text(
+                    web_page(map(self.film.scene, counted), timeline), encoding="utf-8"
+                )
+            else:
+                write = write_gif if kind == ".gif" else write_mp4
+                write(draft, self.film, counted, timeline.remark, fps)
+            draft.replace(path)
+
+    def to_html(self, max_frames: int = MAX_FRAMES) -> str:
+        """The page that ``save("x.html")`` writes."""
+        steps = kept_steps(len(self.film), max_frames)
+        return web_page(map(self.film.scene, steps.tolist()), thinned(self.film.timeline, steps))
+
+    def __repr__(self) -> str:
+        return "<svmviz.Movie>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        frame = (
+            f'<iframe srcdoc="{html.escape(self.to_html())}" title="An SVM learns, step by step" '
+            'style="width: 100%; height: 820px; border: 0"></iframe>'
+        )
+        still = SceneFigure(self.film.scene(len(self.film) // 2)).figure
+        return {"text/html": frame, "image/png": png(still)}
+
+
+def animate(
+    X: Any = None,
+    y: Any = None,
+    *,
+    model: Any = None,
+    features: Sequence[Column] | None = None,
+    classes: Sequence[Any] | None = None,
+    panels: Iterable[str] | None = None,
+    **params: Any,
+) -> Movie:
+    """Record a solver's run as an animation. The arguments are those of `step_through`.
+
+    Examples
+    --------
+    >>> movie = animate(kernel="linear", panels=["data", "lambdas"])
+    >>> movie.to_html().startswith("<!doctype html>")
+    True
+    """
+    steps, estimator = read_template(model, params)
+    data = read_or_sample(X, y, task_of(estimator), features)
+    fitted = record(data, steps, estimator)
+    return Movie(film_of(fitted, data, classes, panels), fitted)
