@@ -3,4 +3,11 @@ from . import kernels as kernels
 from .estimators import SVC as SVC
 from .estimators import SVR as SVR
 from .estimators import OneClassSVM as OneClassSVM
+from .export.movie import animate as animate
 from .plots.decision import plot_decision as plot_decision
+from .plots.steps import plot_convergence as plot_convergence
+from .plots.steps import plot_lambdas as plot_lambdas
+from .plots.steps import plot_step as plot_step
+from .widgets.explore import explore as explore
+from .widgets.player import step_through as step_through
+from .widgets.race import race as race

@@ -1,0 +1,1 @@
+"""ipywidgets controls around an anywidget that hosts the canvas."""

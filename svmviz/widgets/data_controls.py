@@ -1,0 +1,76 @@
+"""The explorer's controls for which points it shows, and through which columns."""
+
+from typing import Any
+
+from svmviz import datasets
+from svmviz.scenes.lab.sheet import OWN_DATA, Sheet, Source, dataset_names
+from svmviz.widgets.controls import Slider, WholeSlider, menu, set_shown, slider, switch
+
+COMPONENTS, NO_COLUMN = "principal components", "none"
+_SOURCE = ("dataset", "size", "noise", "held_out")
+
+
+class DataControls:
+    """Makes its controls in `controls`, and keeps them in agreement with a sheet."""
+
+    NAMES = (*_SOURCE, "x_column", "y_column", "standardize")
+
+    def __init__(self, sheet: Sheet, standardize: bool, controls: dict[str, Any]) -> None:
+        self._controls = controls
+        self._own = sheet.origin if sheet.source.name == OWN_DATA else None
+        self._names: tuple[str, ...] = ()
+        self._columns: tuple[int, ...] | None = None
+        names = [OWN_DATA] * (self._own is not None) + dataset_names(sheet.data.task)
+        name, size, noise, held_out = sheet.source
+        controls["dataset"] = menu("data set", [(n.replace("_", " "), n) for n in names], name)
+        controls["size"] = slider(WholeSlider, "size", size, 10, 2000, 10)
+        controls["noise"] = slider(Slider, "noise", noise, 0, 0.6, 0.01)
+        controls["held_out"] = slider(Slider, "held out", held_out, 0, 0.5, 0.05)
+        controls["held_out"].readout_format = ".0%"
+        controls["x_column"] = menu("across", [(COMPONENTS, COMPONENTS)], COMPONENTS)
+        controls["y_column"] = menu("up", [(NO_COLUMN, NO_COLUMN)], NO_COLUMN)
+        controls["standardize"] = switch("Standardise", standardize)
+
+    def new_sheet(self, current: Sheet) -> Sheet:
+        """The points that the data set, size and noise now call for."""
+        source = Source(*(self._controls[name].value for name in _SOURCE))
+        if source.name == OWN_DATA and self._own is not None:
+            return Sheet.of(self._own, source)
+        return Sheet.load(source, current.data.task)
+
+    def match(self, sheet: Sheet, columns: tuple[int, ...] | None = None) -> None:
+        """Show this sheet's source. If its columns are new, start on `columns` or on them all."""
+        controls, names = self._controls, sheet.data.names
+        for name, value in zip(_SOURCE, sheet.source, strict=True):
+            controls[name].value = value
+        for name in ("size", "noise"):
+            is_generated = sheet.source.name in datasets.GENERATED
+            set_shown(controls[name], is_generated and sheet.source.name != "blank")
+        if names != self._names:
+            self._names = names
+            listed = [(name, name) for name in names]
+            controls["x_column"].options = [(COMPONENTS, COMPONENTS), *listed]
+            controls["y_column"].options = [(NO_COLUMN, NO_COLUMN), *listed]
+            self._set(columns or (None if len(names) > 2 else tuple(range(len(names)))))
+
+    def columns(self) -> tuple[int, ...] | None:
+        """The picked columns, or None for components. Picking one twice swaps the two."""
+        across, up = (self._controls[name].index - 1 for name in ("x_column", "y_column"))
+        before = self._columns
+        if across < 0:
+            self._set(None)
+        elif before is None and up in (-1, across):
+            self._set((across, int(across == 0)))
+        elif up == across:
+            self._set(before[::-1] if before else None)
+        else:
+            self._set((across,) if up < 0 else (across, up))
+        return self._columns
+
+    def _set(self, columns: tuple[int, ...] | None) -> None:
+        self._columns = columns
+        across, up, *_ = (*(columns or ()), -1, -1)
+        self._controls["x_column"].index, self._controls["y_column"].index = across + 1, up + 1
+        has_choice = len(self._names) > 2
+        set_shown(self._controls["x_column"], has_choice)
+        set_shown(self._controls["y_column"], has_choice and columns is not None)

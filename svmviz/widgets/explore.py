@@ -1,0 +1,102 @@
+"""From the arguments of `explore` to an explorer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+
+from svmviz.scenes.data import Column, find_columns
+from svmviz.scenes.lab.problem import Problem
+from svmviz.scenes.lab.sheet import OWN_DATA, Sheet, Source, dataset_names, read_own_data
+from svmviz.scenes.layers import DEFAULT_LAYERS, read_layers
+from svmviz.scenes.machine import task_of
+from svmviz.scenes.template import read_template
+from svmviz.widgets.explorer import Explorer
+
+
+def explore(
+    X: Any = None,
+    y: Any = None,
+    *,
+    model: Any = None,
+    features: Sequence[Column] | None = None,
+    controls: Iterable[str] | None = None,
+    layers: Iterable[str] = DEFAULT_LAYERS,
+    standardize: bool = False,
+    held_out: float | Sequence[int] = 0.0,
+    classes: Sequence[Any] | None = None,
+    dataset: str | None = None,
+    size: int = 200,
+    noise: float = 0.2,
+    **params: Any,
+) -> Explorer:
+    """Move sliders and points, and watch the SVM follow.
+
+    Parameters
+    ----------
+    X, y : array or data frame, and labels
+        At most 20,000 rows. They are copied, and never changed.
+    model : estimator, optional
+        An unfitted SVM, or a Pipeline that ends in one. By default `SVC`.
+    features : list of column names or positions, optional
+        The columns to train on. Of more than two, the first two principal components are used.
+    controls : list of str, optional
+        The controls to show, by their names in ``lab.controls`` or as the groups "model", "data",
+        "layers", "edit" and "actions". By default, all.
+    layers : list of str
+        The layers to start with, as for `plot_decision`.
+    standardize : bool
+        Whether to start with the features standardised. The axes stay in your units.
+    held_out : float or list of int
+        The share of each class, or the rows, to keep out of training.
+    classes : list, optional
+        Labels to offer for new points, besides those in `y`.
+    dataset, size, noise
+        Without `X`, the data set of `svmviz.datasets` to start on. By default, the moons.
+    **params
+        The model's parameters, such as ``kernel``, ``C`` and ``gamma``.
+
+    Examples
+    --------
+    >>> lab = explore(dataset="circles")
+    >>> lab.controls["C"].value = 10
+    >>> lab.model.C, lab.model.score(lab.X, lab.y)
+    (10.0, 1.0)
+    """
+    steps, estimator = read_template(model, params)
+    task = task_of(estimator)
+    # A plain scaler at the head of a pipeline is what the switch stands for.
+    if steps and repr(steps[0]) == repr(StandardScaler()):
+        steps, standardize = steps[1:], True
+    share = held_out if isinstance(held_out, int | float) else 0.0
+
+    if X is None and y is None:
+        sheet = Sheet.load(Source(dataset or dataset_names(task)[0], size, noise, share), task)
+        picked = None if features is None else find_columns(features, sheet.data.names)
+        if picked is not None and len(picked) > 2:
+            sheet, picked = (
+                Sheet.of(sheet.data.columns(picked), sheet.source._replace(name=OWN_DATA)),
+                None,
+            )
+    elif dataset is not None:
+        raise ValueError("Give either X and y or dataset, not both.")
+    else:
+        data = read_own_data(X, y, task, features, classes)
+        sheet = Sheet.of(data, Source(OWN_DATA, size, noise, share))
+        count = len(data.names) if features is None else np.size(features)
+        picked = list(range(count)) if count <= 2 else None
+    if not isinstance(held_out, int | float):
+        sheet = _holding_out(sheet, held_out)
+
+    start = Problem(sheet, tuple(picked) if picked else None, bool(standardize), tuple(steps))
+    return Explorer(start, estimator, read_layers(layers), controls)
+
+
+def _holding_out(sheet: Sheet, rows: Sequence[int]) -> Sheet:
+    held_out = np.isin(sheet.ids, rows)
+    if held_out.sum() != len(rows):
+        raise ValueError(f"held_out must list different rows from 0 to {len(sheet.data) - 1}.")
+    source = sheet.source._replace(held_out=float(held_out.mean()))
+    return replace(sheet, held_out=held_out, source=source)

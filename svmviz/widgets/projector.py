@@ -1,0 +1,89 @@
+"""Play a film in a notebook."""
+
+import os
+import time
+from dataclasses import replace
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from svmviz.canvas.encoding import Packet
+from svmviz.export.movie import Movie
+from svmviz.plots.figure import SceneFigure
+from svmviz.scenes.film import Film, checked_step
+from svmviz.scenes.marks import Scene
+from svmviz.scenes.smo.film import SMOFilm
+from svmviz.widgets.app import App
+from svmviz.widgets.canvas import Request
+
+# A batch of frames goes out after this many seconds, whole or not, so that a seek never waits long.
+_BATCH_TIME = 0.15
+_INVITATION = "Be the algorithm: click two points to choose the next pair."
+
+
+class Projector(App):
+    """Plays a film. Play and scrub run in the page, which fetches frames ahead of its cursor."""
+
+    def __init__(self) -> None:
+        super().__init__(plays=True)
+        self.children = [self.canvas]
+        self._reel: tuple[int, Film] | None = None
+
+    @property
+    def film(self) -> Film:
+        """The film for the current controls."""
+        self._runner.finish()
+        assert self._reel is not None
+        return self._reel[1]
+
+    @property
+    def step(self) -> int:
+        """The step on show. 0 is the start, and setting −1 goes to the end."""
+        return min(self.canvas.step, len(self.film) - 1)
+
+    @step.setter
+    def step(self, step: int) -> None:
+        self.canvas.step = checked_step(self.film, step)
+
+    def scene(self) -> Scene:
+        return self.film.scene(self.step)
+
+    def figure(self, step: int | None = None) -> Figure:
+        """A step, by default the one on show, as a matplotlib figure."""
+        step = self.step if step is None else checked_step(self.film, step)
+        return SceneFigure(self.film.scene(step)).figure
+
+    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write the film as .html, .gif or .mp4; see `Movie.save` for the options."""
+        Movie(self.film).save(path, **options)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        # The step on show travels with the widget, so it appears even while the kernel is busy.
+        with self._runner.lock:
+            if self._reel is not None:
+                self._load(self._reel[1], self.canvas.step)
+        return super()._repr_mimebundle_(**kwargs)
+
+    def _load(self, film: Film, step: int) -> None:
+        version = 1 + (self._reel[0] if self._reel else 0)
+        timeline = film.timeline
+        if isinstance(film, SMOFilm):
+            film.pointer = "pick"
+            timeline = replace(timeline, remark=timeline.remark or _INVITATION)
+        packet = Packet()
+        packet.add(step, film.scene(step))
+        self._reel = version, film
+        with self.canvas.hold_sync():
+            self.canvas.picture = packet.to_bytes(timeline, version=version)
+            self.canvas.step = step
+
+    def _on_request(self, request: Request) -> bytes | None:
+        assert self._reel is not None
+        version, film = self._reel
+        packet, deadline = Packet(), time.monotonic() + _BATCH_TIME
+        # The page may be asking about a film that has just been replaced.
+        for step in (step for step in request["indices"] if step < len(film)):
+            packet.add(step, film.scene(step))
+            if time.monotonic() > deadline:
+                break
+        return packet.to_bytes(version=version)

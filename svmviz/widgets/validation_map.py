@@ -1,0 +1,89 @@
+"""The explorer's map of cross-validated scores, which fills in while the sliders stay live."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.scenes.lab.problem import Problem
+from svmviz.scenes.marks import Scene
+from svmviz.scenes.template import chain
+from svmviz.scenes.validation import cross_validated, folds_of, validation_panel
+from svmviz.solvers.progress import checkpoint
+from svmviz.widgets.canvas import Canvas, Request
+from svmviz.widgets.jobs import Runner
+from svmviz.widgets.parameters import Parameters
+
+_REPAINT_EVERY = 0.15
+
+
+class ValidationMap:
+    """Scores for each power of ten of C and gamma. A click passes its cell to `on_pick`."""
+
+    def __init__(self, behind: Runner, on_pick: Callable[[dict[str, float]], None]) -> None:
+        self.canvas = Canvas(self._on_request)
+        self.runner = Runner(self.canvas.say, behind)
+        self._on_pick = on_pick
+        self._subject: tuple[Problem, dict[str, Any]] | None = None
+        self.C_powers, self.gamma_powers = np.arange(-3, 6), None
+        self.scores: Floats = np.full((1, len(self.C_powers)), np.nan)
+        self._here, self._title = (1.0, 1.0), ""
+        self._paint()
+
+    def follow(self, problem: Problem, parameters: Parameters) -> None:
+        """Mark the sliders' place, and start afresh if anything but C and gamma has changed."""
+        others = parameters.values()
+        here = others.pop("C"), others.pop("gamma", 1.0)
+        with self.runner.lock:
+            self._here = here
+            if (problem, others) != self._subject:
+                self._subject = problem, others
+                self._restart(problem, parameters)
+            self._paint()
+
+    def stop(self) -> None:
+        self.runner.cancel()
+        self._subject = None
+
+    def _restart(self, problem: Problem, parameters: Parameters) -> None:
+        usual = round(np.log10(problem.gamma("scale")))
+        gammas = usual + np.arange(-2, 3) if parameters.uses("gamma") else None
+        scores = np.full((1 if gammas is None else len(gammas), len(self.C_powers)), np.nan)
+        measure = "accuracy" if problem.data.task == "classes" else "R²"
+        self.gamma_powers, self.scores = gammas, scores
+        self._title = f"Cross-validated {measure}, in %"
+        model = chain([*problem.projection, *problem.later_steps], parameters.estimator())
+
+        def work() -> None:
+            if problem.hint:
+                return
+            data = problem.data.rows(problem.training_rows)
+            folds, painted = folds_of(data), time.monotonic()
+            for column, row in np.ndindex(scores.T.shape):  # small C, which is quick, comes first
+                checkpoint()
+                scores[row, column] = cross_validated(model, self._cell(column, row), data, folds)
+                if time.monotonic() - painted > _REPAINT_EVERY:
+                    painted = time.monotonic()
+                    self._paint()
+
+        self.runner.submit(work, lambda _: self._paint(), status="")
+
+    def _cell(self, column: int, row: int) -> dict[str, float]:
+        cell = {"C": 10.0 ** int(self.C_powers[column])}
+        if self.gamma_powers is not None:
+            cell["gamma"] = 10.0 ** int(self.gamma_powers[row])
+        return cell
+
+    def _paint(self) -> None:
+        with self.runner.lock:
+            axes = self.C_powers, self.gamma_powers
+            panel = validation_panel(*axes, self.scores.copy(), self._here, self._title)
+            self.canvas.show(Scene({"map": panel}))
+
+    def _on_request(self, gesture: Request) -> None:
+        if gesture["type"] == "click":
+            gammas = np.zeros(1) if self.gamma_powers is None else self.gamma_powers
+            column = np.abs(self.C_powers - gesture["x"]).argmin()
+            self._on_pick(self._cell(int(column), int(np.abs(gammas - gesture["y"]).argmin())))
