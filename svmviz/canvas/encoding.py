@@ -96,6 +96,8 @@ class Packet:
             "description": panel.description,
             "size": panel.size,
             "keepShape": panel.keep_shape,
+            "startsRow": panel.starts_row,
+            "bare": panel.is_bare,
             "pointer": panel.pointer,
             "x": _axis(panel.x, x_ticks),
             "y": _axis(panel.y, y_ticks),

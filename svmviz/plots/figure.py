@@ -42,7 +42,7 @@ class SceneFigure:
         for row, height in zip(rows, heights, strict=True):
             left = 0
             for name, panel in row.items():
-                self.painters[name] = self._place(panel, left + _LEFT, top + _TOP)
+                self.painters[name] = self._place(panel, left + _gutters(panel)[0], top + _TOP)
                 left += _width(panel)
             top += height
         self.paint(scene)
@@ -65,7 +65,7 @@ class SceneFigure:
             self._write(14 if label is None else _NOTE_INDENT, top, line)
 
     def _place(self, panel: Panel, left: int, top: int) -> Painter:
-        width, height = panel.size
+        (width, height), (indent, drop) = panel.size, _gutters(panel)
         box = (left, self.height - top - height, width, height)
         scale = (self.width, self.height) * 2
         ax = self.figure.add_axes([a / b for a, b in zip(box, scale, strict=True)])  # type: ignore[call-overload]
@@ -77,7 +77,7 @@ class SceneFigure:
         painter.legend(
             panel,
             loc="upper left",
-            bbox_to_anchor=(-(_LEFT - 24) / width, -(_BOTTOM - 4) / height),
+            bbox_to_anchor=(-max(indent - 24, 0) / width, -(drop - 4) / height),
             borderaxespad=0,
             ncols=_legend_columns(panel),
             fontsize=PIXEL * 12,
@@ -123,20 +123,25 @@ def png(figure: Figure) -> bytes:
 def _rows(panels: Mapping[str, Panel]) -> Iterator[dict[str, Panel]]:
     row: dict[str, Panel] = {}
     for name, panel in panels.items():
-        if row and sum(map(_width, row.values())) + _width(panel) > _WIDEST:
+        if row and (panel.starts_row or sum(map(_width, [*row.values(), panel])) > _WIDEST):
             yield row
             row = {}
         row[name] = panel
     yield row
 
 
+def _gutters(panel: Panel) -> tuple[int, int]:
+    """The pixels to the left of a panel and below it."""
+    return (8, 8) if panel.is_bare else (_LEFT, _BOTTOM)
+
+
 def _width(panel: Panel) -> int:
-    return _LEFT + panel.size[0] + _RIGHT
+    return _gutters(panel)[0] + panel.size[0] + _RIGHT
 
 
 def _height(panel: Panel) -> int:
     legend_rows = -(-len(legend_entries(panel)) // _legend_columns(panel))
-    return _TOP + panel.size[1] + _BOTTOM + _LINE * legend_rows
+    return _TOP + panel.size[1] + _gutters(panel)[1] + _LINE * legend_rows
 
 
 def _legend_columns(panel: Panel) -> int:

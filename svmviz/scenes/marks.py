@@ -107,7 +107,7 @@ class Panel:
     `size` is the natural width and height of the plotting area. With `keep_shape` it is scaled
     but never stretched. `pointer` says what pressing does: "seek" moves a player to the step
     under the pointer; "pick" reports clicks; "edit" also drags points; "probe" reports clicks and
-    drags anywhere.
+    drags anywhere. Panels flow like words, and `starts_row` breaks the line before one.
     """
 
     x: Axis
@@ -118,6 +118,12 @@ class Panel:
     size: tuple[int, int] = (520, 390)
     keep_shape: bool = False
     pointer: Pointer = "none"
+    starts_row: bool = False
+
+    @property
+    def is_bare(self) -> bool:
+        """With no ticks and no labels, a panel needs no room around it."""
+        return self.x.ticks == self.y.ticks == () and not (self.x.label or self.y.label)
 
     @property
     def ticks(self) -> tuple[Ticks, Ticks]:

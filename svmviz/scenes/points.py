@@ -61,7 +61,7 @@ def support_marks(xy: Floats, roles: Ints, sizes: Floats, ids: Ints | None = Non
 
 def sizes_by_lambda(lambdas: Floats, largest: float, size: float) -> Floats:
     """Diameters that grow with the square root of λ, so that area follows λ."""
-    return size * (0.65 + 0.75 * np.sqrt(np.minimum(lambdas / (largest or 1.0), 1.0)))
+    return size * (0.78 + 0.67 * np.sqrt(np.minimum(lambdas / (largest or 1.0), 1.0)))
 
 
 def slack_lines(

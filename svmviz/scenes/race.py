@@ -8,8 +8,8 @@ import numpy as np
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.charts import curve, log_axis
 from svmviz.scenes.film import Run, Timeline
-from svmviz.scenes.marks import Marks, Note, Panel, Paths, Points, Scene, segment
-from svmviz.scenes.numbers import counted, number
+from svmviz.scenes.marks import Mark, Marks, Note, Panel, Paths, Points, Scene, segment
+from svmviz.scenes.numbers import number
 from svmviz.scenes.style import DASHED, DOTTED, class_colour
 
 # Distances below this are lost in the accuracy of the optimum itself.
@@ -43,17 +43,21 @@ class Race:
         return max(len(run) for run in self._runs.values())
 
     def scene(self, step: int) -> Scene:
-        across = 3 if len(self._runs) in (3, 5, 6, 9) else 4 if len(self._runs) > 2 else 2
-        size = {2: (400, 300), 3: (268, 201), 4: (180, 135)}[across]
+        across = len(self._runs) if len(self._runs) <= 5 else 4
+        width = min(1020 // across - 22, 380)
         panels, facts = {}, []
         for place, (name, run) in enumerate(self._runs.items()):
             reached = min(step, len(run) - 1)
             panel = run.data_panel(reached)
-            marks = {key: replace(mark, label="") for key, mark in panel.marks.items()}
-            title = f"{name}: done" if reached == len(run) - 1 else name
-            panels[f"run {place}"] = replace(panel, marks=marks, title=title, size=size)
+            marks = {
+                key: _in_miniature(mark, width / panel.size[0]) for key, mark in panel.marks.items()
+            }
+            title = f"{name} ✓ {reached:,}" if reached == len(run) - 1 else name
+            x, y = (replace(axis, label="", ticks=()) for axis in (panel.x, panel.y))
+            size = (width, width * 3 // 4)
+            panels[f"run {place}"] = replace(panel, x=x, y=y, marks=marks, title=title, size=size)
             distance = number(self._place(name, reached, 0)[0, 1], 2)
-            facts.append(Note(name, f"{counted(reached, 'step')}, {distance} off"))
+            facts.append(Note(name, f"{distance} off"))
         for cost, (key, chart) in enumerate(self._charts.items()):
             panels[key] = replace(chart, marks={**chart.marks, **self._cursor(chart, step, cost)})
         return Scene(panels, facts=facts)
@@ -71,7 +75,16 @@ class Race:
             dash = ((), DASHED, DOTTED)[place % 3]
             marks[f"run {place}"] = Paths([line], _colour(place), 2.0, dash, label=name)
         title = f"Distance from the optimum, by {label}"
-        return Panel(x, y, marks, title, title, _CHART_SIZE, pointer="none" if cost else "seek")
+        return Panel(
+            x,
+            y,
+            marks,
+            title,
+            title,
+            _CHART_SIZE,
+            pointer="none" if cost else "seek",
+            starts_row=not cost,
+        )
 
     def _cursor(self, chart: Panel, step: int, cost: int) -> Marks:
         marks: Marks = {}
@@ -89,6 +102,13 @@ class Race:
         spent = np.interp(step, course.steps, course[cost])
         distance = np.exp(np.interp(step, course.steps, np.log(self._distances[name])))
         return np.array([[spent, distance]])
+
+
+def _in_miniature(mark: Mark, scale: float) -> Mark:
+    """A mark for a smaller panel with no legend."""
+    if isinstance(mark, Points):
+        return replace(mark, label="", size=mark.size * min(scale, 1.0) ** 0.7)
+    return replace(mark, label="")
 
 
 def _colour(place: int) -> str:

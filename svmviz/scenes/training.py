@@ -70,11 +70,11 @@ class TrainingView:
             previous = self._surface(step - 1).boundary if step else []
             faint = Paths(previous, width=1.6, opacity=0.28, label="previous")
             marks["previous"] = faint
-        sizes = sizes_by_lambda(now.standing.lambdas, self._largest, 0.95 * marker_size(len(data)))
+        sizes = sizes_by_lambda(now.standing.lambdas, self._largest, marker_size(len(data)))
         marks |= data_marks(data, xy, sizes, ids=self._ids)
         description = f"The data after step {step}."
         if now.violators is not None:
-            dot = float(np.clip(0.36 * marker_size(len(data)), 1.5, 3.5))
+            dot = float(np.clip(0.3 * marker_size(len(data)), 1.5, 3.0))
             marks["violators"] = Points(xy[now.violators], size=dot, label="violates KKT")
             description += f" {counted(int(now.violators.sum()), 'point')} violate KKT."
         marks |= _working_marks(now.working, xy, sizes, x, y)

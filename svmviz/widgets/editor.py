@@ -35,7 +35,7 @@ class Editor:
             tooltips=[_TOOLS[name][1] for name in tools],
         )
         controls["new_class"] = ipywidgets.Dropdown(
-            tooltip="The class of new points", layout={"width": "86px"}
+            tooltip="The class of new points", layout={"width": "104px"}
         )
         controls["undo"] = button("Undo", "Undo (Ctrl+Z)")
         controls["redo"] = button("Redo", "Redo (Ctrl+Y)")
@@ -46,7 +46,7 @@ class Editor:
         return _TOOLS[self._controls["tool"].value][0]
 
     def offer_classes(self, data: Data) -> None:
-        options = tuple((f"class {label}", label) for label in data.classes.tolist())
+        options = tuple((f"new: {label}", label) for label in data.classes.tolist())
         control = self._controls["new_class"]
         if control.options != options:
             control.options, control.index = options, 0 if options else None

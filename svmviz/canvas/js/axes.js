@@ -2,21 +2,29 @@
 /** @import { Area, Axis, Panel } from "./types.js" */
 import { FONT } from "./brush.js";
 
-/** Pixels kept around the plotting area. */
-export const GUTTER = { left: 60, right: 10, top: 6, bottom: 38 };
+/** The pixels kept around a panel's plotting area. @param {Panel} panel */
+export function gutterOf({ bare }) {
+  return { left: bare ? 6 : 60, right: bare ? 6 : 10, top: 6, bottom: bare ? 6 : 38 };
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Panel} panel */
+function widestTick(context, panel) {
+  context.font = `11.5px ${FONT}`;
+  return Math.max(0, ...panel.y.ticks.map(([, text]) => context.measureText(text).width));
+}
 
 /**
  * @param {CanvasRenderingContext2D} context @param {Panel} panel
  * @param {number} width @param {number} height @returns {Area}
  */
 export function plottingArea(context, panel, width, height) {
-  context.font = `11.5px ${FONT}`;
-  const widest = Math.max(0, ...panel.y.ticks.map(([, text]) => context.measureText(text).width));
-  const left = Math.ceil(Math.min(Math.max(GUTTER.left, widest + 22), width / 2));
-  const room = [width - left - GUTTER.right, height - GUTTER.top - GUTTER.bottom];
+  const gutter = gutterOf(panel);
+  const needed = panel.bare ? 0 : widestTick(context, panel) + 22;
+  const left = Math.ceil(Math.min(Math.max(gutter.left, needed), width / 2));
+  const room = [width - left - gutter.right, height - gutter.top - gutter.bottom];
   const scale = Math.min(room[0] / panel.size[0], room[1] / panel.size[1]);
   const [across, up] = panel.keepShape ? panel.size.map((side) => side * scale) : room;
-  return { left, top: GUTTER.top, width: Math.round(across), height: Math.round(up) };
+  return { left, top: gutter.top, width: Math.round(across), height: Math.round(up) };
 }
 
 /**
@@ -35,7 +43,7 @@ export function paintAxes(context, panel, area, theme) {
     const half = context.measureText(text).width / 2;
     context.fillRect(x - 0.5, bottom + 1, 1, 3);
     if (x - half < takenTo + 5) continue;
-    context.fillText(text, Math.min(x, area.left + area.width + GUTTER.right - half), bottom + 13);
+    context.fillText(text, Math.min(x, area.left + area.width + gutterOf(panel).right - half), bottom + 13);
     takenTo = x + half;
   }
   context.textAlign = "right";
@@ -45,10 +53,11 @@ export function paintAxes(context, panel, area, theme) {
     context.fillText(text, area.left - 6, y);
   }
 
+  const labelAt = Math.max(area.left - Math.max(widestTick(context, panel), 22) - 17, 8);
   Object.assign(context, { font: `13px ${FONT}`, textAlign: "center", fillStyle: theme.ink });
   context.fillText(panel.x.label, area.left + area.width / 2, bottom + 29, area.width);
   context.save();
-  context.translate(8, area.top + area.height / 2);
+  context.translate(labelAt, area.top + area.height / 2);
   context.rotate(-Math.PI / 2);
   context.fillText(panel.y.label, 0, 0, area.height);
   context.restore();

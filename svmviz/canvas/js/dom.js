@@ -17,6 +17,14 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** The font's own ᵢ and ⱼ are too small to tell apart. @param {Element} node @param {string} text */
+function setFormula(node, text) {
+  if (node.getAttribute("data-text") === text) return;
+  node.setAttribute("data-text", text);
+  const subscript = (/** @type {string} */ letters) => element("sub", "", letters.normalize("NFKC"));
+  node.replaceChildren(...text.split(/([ᵢⱼ]+)/).map((part, k) => (k % 2 ? subscript(part) : part)));
+}
+
 /** Show (heading, text) pairs in a <dl>. @param {HTMLElement} list @param {string[][]} pairs */
 export function setPairs(list, pairs) {
   while (list.children.length > pairs.length) list.lastChild?.remove();
@@ -24,7 +32,7 @@ export function setPairs(list, pairs) {
     list.append(element("div", "", element("dt"), element("dd")));
   }
   pairs.forEach((pair, row) => {
-    pair.forEach((text, column) => setText(list.children[row].children[column], text));
+    pair.forEach((text, column) => setFormula(list.children[row].children[column], text));
   });
 }
 

@@ -1,6 +1,6 @@
 // One panel on the page: its title, canvas and legend.
 /** @import { Bars, Held, Panel, Points, Style } from "./types.js" */
-import { GUTTER, paintAxes, plottingArea } from "./axes.js";
+import { gutterOf, paintAxes, plottingArea } from "./axes.js";
 import { Brush } from "./brush.js";
 import { element, setText, sharpContext } from "./dom.js";
 import { fillLegend } from "./legend.js";
@@ -22,9 +22,11 @@ export class PanelView {
     /** Kept up to date by the stage, so that painting need not wait for the page's layout. */
     this.box = { width: 0, height: 0 };
 
-    const width = panel.size[0] + GUTTER.left + GUTTER.right;
+    const gutter = gutterOf(panel);
+    this.node.style.setProperty("--indent", `${gutter.left}px`);
+    const width = panel.size[0] + gutter.left + gutter.right;
     this.node.style.setProperty("--natural", `${width}`);
-    this.canvas.style.aspectRatio = `${width} / ${panel.size[1] + GUTTER.top + GUTTER.bottom}`;
+    this.canvas.style.aspectRatio = `${width} / ${panel.size[1] + gutter.top + gutter.bottom}`;
   }
 
   /**

@@ -59,8 +59,10 @@ export class Stage {
     if (layout(scene) !== layout(this.scene)) {
       this.resizes.disconnect();
       this.views = scene.panels.map((panel) => new PanelView(panel));
-      this.panels.replaceChildren(...this.views.map((view) => view.node));
+      this.panels.replaceChildren();
       for (const view of this.views) {
+        if (view.panel.startsRow) this.panels.append(element("div", "break"));
+        this.panels.append(view.node);
         new PanelInput(view, this);
         this.resizes.observe(view.canvas);
       }

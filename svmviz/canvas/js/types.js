@@ -19,7 +19,8 @@
  * @typedef {{low: number, high: number, log: boolean, label: string,
  *   ticks: [number, string][]}} Axis
  * @typedef {{name: string, title: string, description: string, size: number[],
- *   keepShape: boolean, pointer: "none" | "seek" | "pick" | "edit" | "probe", x: Axis, y: Axis,
+ *   keepShape: boolean, startsRow: boolean, bare: boolean,
+ *   pointer: "none" | "seek" | "pick" | "edit" | "probe", x: Axis, y: Axis,
  *   marks: Mark[], legend: number[]}} Panel
  * @typedef {{name: string, values: Float32Array | Int32Array | Int16Array,
  *   names?: string[]}} Column

@@ -20,7 +20,7 @@ def box_panel(move: Move | None, bound: float) -> Panel:
     """The square [0, C]², the dual's level curves, and the step along the constraint line."""
     if move is None:
         side = bound if np.isfinite(bound) else 1.0
-        x, y = Axis(-0.3 * side, 1.3 * side, "λᵢ"), Axis(-0.3 * side, 1.3 * side, "λⱼ")
+        x, y = Axis(-0.3 * side, 1.3 * side, "λ of i"), Axis(-0.3 * side, 1.3 * side, "λ of j")
         marks = _square(np.array([bound, bound]), x, y) | _journey(_NOWHERE, _NOWHERE, _NOWHERE)
         return Panel(x, y, marks, "The pair's box", "An empty box: no pair yet.", SIZE, True)
 
@@ -29,7 +29,7 @@ def box_panel(move: Move | None, bound: float) -> Panel:
     # The line runs diagonally, so it is in sight for the λⱼ that both axes allow.
     from_x = np.sort(move.before[1] - move.y.prod() * (np.array([x.low, x.high]) - move.before[0]))
     first, last = max(y.low, from_x[0]), min(y.high, from_x[1])
-    inner = (first + 0.07 * y.span, last - 0.07 * y.span)
+    inner = (first + 0.15 * y.span, last - 0.15 * y.span)
     marks = _square(move.C, x, y)
     marks["levels"] = Paths(_level_curves(move, x, y), "muted", width=0.8, opacity=0.5)
     marks["line"] = Paths([move.on_line(np.array([first, last]))], "muted", 1.2, DASHED)
@@ -64,7 +64,7 @@ def parabola_panel(move: Move | None) -> Panel:
     """The dual's gain along the constraint line, with the stretch from L to H."""
     title = "The dual along the line"
     if move is None:
-        x, y = Axis(0, 1, "λⱼ", ticks=()), Axis(0, 1, "gain", ticks=())
+        x, y = Axis(0, 1, "λ of j", ticks=()), Axis(0, 1, "gain", ticks=())
         hint = Text((0.5, 0.5), "Step forward to choose a pair", "muted")
         return Panel(x, y, {"hint": hint}, title, "No pair yet.", PARABOLA_SIZE)
 
@@ -76,7 +76,7 @@ def parabola_panel(move: Move | None) -> Panel:
         summit = move.unclipped[1:]
         shown.append(start + 1.7 * (summit[0] - start))
         top = np.column_stack([summit, move.gain_on_line(summit)])
-    x = Axis.around(np.array(shown), "λⱼ", padding=0.2)
+    x = Axis.around(np.array(shown), "λ of j", padding=0.2)
     low, high = move.limits
     whole, allowed = (
         np.linspace(x.low, x.high, 60),
@@ -125,11 +125,15 @@ def _window(move: Move) -> tuple[Axis, Axis, bool]:
     side, length = float(move.C.max()), abs(move.change)
     if np.isfinite(side) and (length == 0 or length >= _SMALLEST_VISIBLE * side):
         side = side or 1.0
-        return Axis(-0.3 * side, 1.3 * side, "λᵢ"), Axis(-0.3 * side, 1.3 * side, "λⱼ"), False
+        return (
+            Axis(-0.3 * side, 1.3 * side, "λ of i"),
+            Axis(-0.3 * side, 1.3 * side, "λ of j"),
+            False,
+        )
     # Never closer than float64 can draw.
     half = max(1.6 * length, 1e-12 * move.before.max()) if length else max(move.before.max(), 1.0)
     i, j = (move.before + move.after) / 2
-    return Axis(i - half, i + half, "λᵢ"), Axis(j - half, j + half, "λⱼ"), True
+    return Axis(i - half, i + half, "λ of i"), Axis(j - half, j + half, "λ of j"), True
 
 
 def _square(C: Floats, x: Axis, y: Axis) -> Marks:
