@@ -9,7 +9,6 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..compiling import compiled
-from .problem import DualProblem
 from .scans import larger
 
 
@@ -101,9 +100,3 @@ def measure(
     if hard_slack > 0:  # A hard margin allows no slack: stretch f until there is none.
         primal = primal / (1 - hard_slack) ** 2 if hard_slack < 1 else np.inf
     return b, primal, -squared_norm / 2 - linear + 0.0, larger(floor - ceiling, 0.0)
-
-
-def certify(problem: DualProblem, lambdas: Floats, errors: Floats) -> tuple[float, Certificate]:
-    """Return b, in the solvers' coordinates, and the certificate of these multipliers."""
-    b, primal, dual, violation = measure(problem.y, problem.p, problem.C, lambdas, errors)
-    return b, Certificate.of(primal, dual, violation, problem.kernel.positive_semidefinite)

@@ -14,6 +14,16 @@ from .progress import checkpoint
 _MOST_FEATURES = 500  # Past this, a polynomial's explicit features cost more than they save.
 
 
+class NotSeparableError(ValueError):
+    """A hard margin was asked for, and there is none."""
+
+    def __str__(self) -> str:
+        return (
+            "C=inf asks for a hard margin, but this kernel cannot separate the classes (or only by "
+            "a margin too thin for float64). Use a finite C, or a more flexible kernel."
+        )
+
+
 class DualProblem:
     """Minimise ½λᵀQλ + pᵀλ with yᵀλ = Δ and 0 ≤ λ ≤ C, where Qᵢⱼ = yᵢyⱼK(xᵢ, xⱼ).
 

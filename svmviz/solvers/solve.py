@@ -1,28 +1,18 @@
-"""From a dual problem to a certified solution."""
+"""From a dual problem to a certified solution, by SMO, the interior-point method, or both."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-from ..arrays import Floats
-from .certificate import Certificate, certify
-from .loop import OPTIMAL, UNBOUNDED
-from .problem import DualProblem
+import numpy as np
+
+from .loop import OPTIMAL, STUCK, UNBOUNDED
+from .problem import DualProblem, NotSeparableError
 from .recording import Recording
+from .second_road import by_interior_point, has_thin_features
 from .smo import SMO, Selection
+from .solution import Solution, certified
 from .trace import Trace
 
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """What a solver found."""
-
-    lambdas: Floats
-    b: float
-    w: Floats | None
-    certificate: Certificate
-    n_iter: int
-    solver: str
-    failure: str | None = None
-    trace: Trace | None = None
+MOST_STEPS = 10_000_000
 
 
 def solve(
@@ -37,19 +27,26 @@ def solve(
     record: bool = False,
     seed: int = 0,
 ) -> Solution:
-    """Solve a dual problem."""
-    smo = SMO(problem, selection, cache_size, seed)
-    if record:
-        smo.recording = Recording.from_start(smo)
-    last_step = max_iter if max_iter >= 0 else 10_000_000
-    status = smo.run(tol, last_step)
-    if status == UNBOUNDED:
-        raise ValueError("The classes cannot be separated by this kernel.")
-    smo.refresh()
-    b, certificate = certify(problem, smo.lambdas, smo.errors)
-    w = problem.w(smo.lambdas)
-    trace = Trace(smo, smo.recording, tol, last_step) if smo.recording else None
-    failure = None if status == OPTIMAL else "SMO did not converge."
-    return Solution(
-        smo.lambdas, problem.intercept(b, w), w, certificate, smo.steps, "smo", failure, trace
-    )
+    """Solve a dual problem. The parameters are those of `svmviz.SVC`."""
+    last_step = max_iter if max_iter >= 0 else MOST_STEPS
+    if solver == "smo" or record or selection != "second_order":
+        smo = SMO(problem, selection, cache_size, seed)
+        if record:
+            smo.recording = Recording.from_start(smo)
+        status = smo.run(tol, last_step)
+        smo.refresh()
+        trace = Trace(smo, smo.recording, tol, last_step) if smo.recording else None
+        return replace(certified(problem, smo.lambdas, smo.errors, smo.steps, "smo"), trace=trace)
+    smo = SMO(problem, cache_size=cache_size)
+    target = tol
+    while True:
+        status = smo.run(target, min(last_step, 10 * problem.n + 3000))
+        smo.refresh()
+        solution = certified(problem, smo.lambdas, smo.errors, smo.steps, "smo")
+        if solution.certificate.meets(tol):
+            return solution
+        if status != OPTIMAL or target < 1e-14:
+            break
+        target /= 4
+    solution = by_interior_point(problem, solution, tol, last_step, cache_size)
+    return replace(solution, failure=None if solution.certificate.meets(tol) else "failed")

@@ -1,0 +1,112 @@
+"""The linear algebra of one interior-point iteration, for the two forms that Q comes in.
+
+Each system knows the *margins* m = Qλ + p + by (for classification, yf − 1). Given a positive
+diagonal D and a right side r, it finds the change that satisfies
+
+    Δm + DΔλ = r   and   yᵀ(λ + Δλ) = Δ.
+
+Beside λ it has unknowns of its own, θ, whose last entry is b.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg.blas import dtrsv
+
+from ..arrays import Floats, Ints
+
+#: (λ, θ, r) → (Δλ, Δθ), where r and Δλ cover the variables that may move.
+Solver = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
+Moving = Ints | slice
+
+
+def _solve_factored(lower: Floats, right: Floats) -> Floats:
+    """Solve LLᵀx = right."""
+    return dtrsv(lower.T, dtrsv(lower.T, right, trans=1))
+
+
+class LowRank:
+    """Q = VVᵀ with few columns, so that an iteration costs n r² and not n³.
+
+    Here θ = (w, b), and w is an unknown in its own right that only converges to Vᵀλ. That keeps
+    it accurate where the sum Vᵀλ cancels.
+    """
+
+    def __init__(self, features: Floats, y: Floats, p: Floats, delta: float) -> None:
+        self.y, self.p, self.delta = y, p, delta
+        self.A = np.empty((len(y), features.shape[1] + 1), order="F")  # [V y]
+        np.multiply(features, y[:, None], out=self.A[:, :-1])
+        self.A[:, -1] = y
+        self.n_unknowns = self.A.shape[1]
+
+    def margins(self, lambdas: Floats, theta: Floats) -> Floats:
+        """Return m."""
+        return self.A @ theta + self.p
+
+    def drift(self, lambdas: Floats, theta: Floats) -> float:
+        """Return ½‖w − Vᵀλ‖², which is part of the duality gap."""
+        difference = (theta - lambdas @ self.A)[:-1]
+        return float(difference @ difference) / 2
+
+    def factor(self, D: Floats, moving: Moving) -> Solver:
+        """Return the solver for this diagonal."""
+        A, ridge = self.A[moving], np.append(np.ones(self.n_unknowns - 1), 0.0)
+        weighted = A / np.sqrt(D)[:, None]
+        normal = weighted.T @ weighted
+        normal.flat[:: self.n_unknowns + 1] += ridge
+        try:
+            lower = np.linalg.cholesky(normal)
+            accurate = (lower.diagonal() ** 2 > 1e-12 * normal.diagonal()).all()
+        except np.linalg.LinAlgError:
+            accurate = False
+        if not accurate:  # QR gives the same factor without squaring the condition number.
+            lower = np.linalg.qr(np.vstack([weighted, np.diag(ridge)]), mode="r").T.copy()
+
+        def solve(lambdas: Floats, theta: Floats, right: Floats) -> tuple[Floats, Floats]:
+            residual = lambdas @ self.A - ridge * theta
+            residual[-1] -= self.delta
+            d_theta = _solve_factored(lower, residual + (right / D) @ A)
+            return (right - A @ d_theta) / D, d_theta
+
+        return solve
+
+
+class Dense:
+    """Q in full, for when its rank is near its size. Here θ = (b,)."""
+
+    n_unknowns = 1
+
+    def __init__(self, Q: Floats, y: Floats, p: Floats, delta: float) -> None:
+        self.Q, self.y, self.p, self.delta = Q, y, p, delta
+        self.jitter = 1e-15 * np.sqrt(len(y)) * Q.diagonal()
+
+    def margins(self, lambdas: Floats, theta: Floats) -> Floats:
+        """Return m."""
+        return self.Q @ lambdas + self.p + theta[0] * self.y
+
+    def drift(self, lambdas: Floats, theta: Floats) -> float:
+        """Return 0: there is no w that could drift from λ."""
+        return 0.0
+
+    def factor(self, D: Floats, moving: Moving) -> Solver:
+        """Return the solver for this diagonal."""
+        matrix, y = np.array(self.Q[moving][:, moving]), self.y[moving]
+        diagonal = matrix.diagonal() + D
+        # Rounding, above all a float32 Gram matrix's, can leave Q a little short of semidefinite.
+        for _ in range(6):
+            np.fill_diagonal(matrix, diagonal + self.jitter[moving])
+            try:
+                lower = np.linalg.cholesky(matrix.T)
+                break
+            except np.linalg.LinAlgError:
+                self.jitter = 50 * self.jitter
+        else:
+            raise np.linalg.LinAlgError("The kernel matrix is not positive semidefinite.")
+        per_b = _solve_factored(lower, y)
+
+        def solve(lambdas: Floats, theta: Floats, right: Floats) -> tuple[Floats, Floats]:
+            step = _solve_factored(lower, right)
+            d_b = (y @ step + self.y @ lambdas - self.delta) / (y @ per_b)
+            return step - d_b * per_b, np.array([d_b])
+
+        return solve
