@@ -13,7 +13,8 @@ from scipy import sparse
 
 from ..arrays import Floats, Points
 from .grid import Grid
-from .vector import Form
+from .panels import Panels
+from .vector import NO_FORM, Form
 
 _TILE = 2**17  # Entries in one block of a Gram matrix: 1 MB, which stays in the cache.
 
@@ -101,7 +102,13 @@ class Kernel(ABC):
         Weights of shape (m, k) give k sums for each row.
         """
         points, Z, weights = as_points(points), as_points(Z), np.asarray(weights, np.float64)
-        total = np.zeros((Z.shape[0], *weights.shape[1:]))
+        if len(weights) != points.shape[0]:
+            raise ValueError(f"There are {points.shape[0]} points and {len(weights)} weights.")
+        shape = Z.shape[0], *weights.shape[1:]
+        if self.form.kind != NO_FORM and not (sparse.issparse(points) or sparse.issparse(Z)):
+            columns = weights if weights.ndim == 2 else weights[:, None]
+            return Panels(self.form, points).weighted_sum(columns, Z).reshape(shape)
+        total = np.zeros(shape)
         # The more features, the larger the blocks that a matrix product needs to run at speed.
         scale = 1 if points.shape[1] < 48 else 4
         for some in blocks(points.shape[0], 1024 * scale):

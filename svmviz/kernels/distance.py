@@ -14,7 +14,8 @@ from ..compiling import compiled
 from .base import Kernel, as_points, blocks, check_number, dense, factor
 from .dot_product import dots_against, squared_norms
 from .grid import Grid
-from .vector import GAUSSIAN, Form, by_feature, exponentiate, fill_block
+from .panels import Panels
+from .vector import DECAY_OF_DISTANCE, Form, exponentiate
 
 
 @dataclass(frozen=True)
@@ -79,37 +80,15 @@ class RBF(_Decaying):
 
     @property
     def form(self) -> Form:
-        return Form(GAUSSIAN, float(self.gamma))
+        return Form(DECAY_OF_DISTANCE, float(self.gamma))
 
     def _distances(self, X: Floats, Z: Floats) -> Floats:
         return cdist(X, Z, "sqeuclidean")
 
     def against(self, Z: Points) -> Callable[[Points], Floats]:
-        if sparse.issparse(Z):
-            return self._sparsely(Z)
-        if Z.shape[1] <= 4 or not len(Z):
-            return self._by_differences(Z)
-        # ‖x − z‖² = ‖x‖² − 2x·z + ‖z‖² is one matrix product, but it cancels far from the origin.
-        centre = Z.mean(axis=0)
-        right = _with_norms(Z, centre, -2, -1)
-        if self.gamma * right[:, -2].max() > 1e4:
-            return self._by_differences(Z)
-        right[:, :-2] *= -2
-        return lambda X: self._decay(_with_norms(dense(X), centre, -1, -2) @ right.T)
-
-    def _by_differences(self, Z: Floats) -> Callable[[Points], Floats]:
-        columns = by_feature(Z)
-
-        def gram(X: Points) -> Floats:
-            if X.shape[1] != len(columns):
-                raise ValueError(f"The points have {X.shape[1]} and {len(columns)} features.")
-            block = np.empty((X.shape[0], len(Z)))
-            fill_block(self.form, np.array(dense(X), order="C"), columns, block)
-            return block
-
-        return gram
-
-    def _sparsely(self, Z: Points) -> Callable[[Points], Floats]:
+        if not sparse.issparse(Z):
+            panels = Panels(self.form, Z)
+            return lambda X: panels.gram(dense(X))
         dots, norms = dots_against(Z), squared_norms(Z)
         if self.gamma * norms.max(initial=0) > 1e6:
             return super().against(Z)
@@ -121,14 +100,6 @@ class RBF(_Decaying):
             return self._decay(distances)
 
         return gram
-
-
-def _with_norms(X: Floats, centre: Floats, norm_at: int, one_at: int) -> Floats:
-    """Return X − centre with two more columns: each row's squared norm, and ones."""
-    wide = np.empty((len(X), X.shape[1] + 2))
-    wide[:, norm_at] = squared_norms(np.subtract(X, centre, out=wide[:, :-2]))
-    wide[:, one_at] = 1.0
-    return wide
 
 
 class Laplacian(_Decaying):
@@ -172,7 +143,9 @@ def _histogram_sums(X: Floats, Z: Floats, overlap: bool) -> Floats:
             f"histograms and needs non-negative features; got {lowest:g}."
         )
     sums = np.zeros((len(X), len(Z)))
-    _compare_histograms(np.array(X, np.float64, order="C"), by_feature(Z), overlap, sums)
+    _compare_histograms(
+        X.astype(np.float64, order="C"), Z.T.astype(np.float64, order="C"), overlap, sums
+    )
     return sums
 
 

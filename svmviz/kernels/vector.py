@@ -1,16 +1,21 @@
-"""Kernel values by the row, in loops that the compiler turns into vector instructions."""
+"""Dense linear, polynomial and RBF kernel values, in loops that run as vector instructions."""
 
 import math
-from typing import Any, NamedTuple
-
-import numpy as np
-from llvmlite import ir
-from numba import types
+from typing import NamedTuple
 
 from ..arrays import Floats
-from ..compiling import compiled, inner, instruction
+from ..compiling import compiled, inner
+from .instructions import (
+    HEIGHT,
+    WIDTH,
+    low_bits_as_exponent,
+    row_of_distances,
+    row_of_dots,
+    tile_of_distances,
+    tile_of_dots,
+)
 
-NO_FORM, POWER_OF_DOT, GAUSSIAN = range(3)
+NO_FORM, POWER_OF_DOT, DECAY_OF_DISTANCE, DECAY_OF_DOT = range(4)
 
 # Below e^-300 a kernel value is taken as 0. Two such factors still multiply to a normal number,
 # and many processors are a hundred times slower on denormal ones.
@@ -18,25 +23,15 @@ _UNDERFLOW = -300.0
 _ROUNDER = 1.5 * 2.0**52 + 1023  # Adding it leaves round(x) + 1023 in the lowest bits.
 _LOG2_E, _LN2_HIGH, _LN2_LOW = 1 / math.log(2), 0.6931471803691238, 1.9082149292705877e-10
 _TAYLOR = tuple(1 / math.factorial(k) for k in range(12, -1, -1))
-_STRETCH = 1024  # So many values stay in the first-level cache between passes.
 
 
 class Form(NamedTuple):
-    """A kernel as compiled code sees it: (γ x·z + c₀)^degree, or exp(−γ‖x − z‖²)."""
+    """A kernel as compiled code sees it: (γs + c₀)^degree or exp(−γs), of s = x·z or ‖x − z‖²."""
 
     kind: int = NO_FORM
     gamma: float = 1.0
     coef0: float = 0.0
     degree: int = 1
-
-
-@instruction
-def _low_bits_as_exponent(context: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(arguments[0], ir.IntType(64))
-        return builder.bitcast(builder.shl(bits, ir.IntType(64)(52)), ir.DoubleType())
-
-    return types.float64(types.float64), generate
 
 
 @compiled(fastmath={"contract"})
@@ -54,7 +49,7 @@ def exponentiate(values: Floats, scale: float) -> None:
         series = 0.0
         for coefficient in _TAYLOR:
             series = series * r + coefficient
-        values[t] = 0.0 if x < _UNDERFLOW else series * _low_bits_as_exponent(shifted)
+        values[t] = 0.0 if x < _UNDERFLOW else series * low_bits_as_exponent(shifted)
 
 
 @compiled(fastmath={"contract"})
@@ -68,32 +63,93 @@ def raise_to_power(values: Floats, gamma: float, coef0: float, degree: int) -> N
         values[t] = low * (x4 if degree & 4 else 1.0) * (x4 * x4 if degree & 8 else 1.0)
 
 
-@inner(fastmath={"contract"})
-def fill_row(form: Form, x: Floats, columns: Floats, out: Floats) -> None:
-    """Write K(x, z) for every z, where `columns` holds one feature to a row."""
-    for start in range(0, len(out), _STRETCH):
-        part = out[start : start + _STRETCH]
-        for k in range(len(x)):
-            feature, own = columns[k][start:], x[k]
-            for t in range(len(part)):
-                so_far = part[t] if k else 0.0
-                if form.kind == GAUSSIAN:
-                    part[t] = so_far + (feature[t] - own) * (feature[t] - own)
-                else:
-                    part[t] = so_far + feature[t] * own
-        if form.kind == GAUSSIAN:
-            exponentiate(part, -form.gamma)
+@inner
+def _finish(form: Form, sums: Floats) -> None:
+    if form.kind == POWER_OF_DOT:
+        raise_to_power(sums, form.gamma, form.coef0, form.degree)
+    else:
+        exponentiate(sums, -form.gamma)
+
+
+@inner
+def fill_row(form: Form, X: Floats, panels: Floats, out: Floats) -> None:
+    """Write the kernel values between X[0] and the points in `panels` to out[0]."""
+    for q in range(len(panels)):
+        if form.kind == DECAY_OF_DISTANCE:
+            row_of_distances(X, panels[q], out, q * WIDTH)
         else:
-            raise_to_power(part, form.gamma, form.coef0, form.degree)
+            row_of_dots(X, panels[q], out, q * WIDTH)
+    _finish(form, out[0])
+
+
+@inner
+def _fill_strip(form: Form, X: Floats, panels: Floats, out: Floats, at: int) -> None:
+    """Write the kernel values between all rows of X and a few panels, from column `at` on."""
+    for i in range(0, len(X), HEIGHT):
+        some, target = X[i:], out[i:]
+        for q in range(len(panels)):
+            if form.kind == DECAY_OF_DISTANCE:
+                tile_of_distances(some, panels[q], target, at + q * WIDTH)
+            else:
+                tile_of_dots(some, panels[q], target, at + q * WIDTH)
+        for r in range(HEIGHT):
+            _finish(form, target[r][at : at + len(panels) * WIDTH])
 
 
 @compiled
-def fill_block(form: Form, X: Floats, columns: Floats, out: Floats) -> None:
-    """Write the Gram block between the rows of X and the points in `columns`."""
-    for i in range(len(X)):
-        fill_row(form, X[i], columns, out[i])
+def fill_block(
+    form: Form, X: Floats, panels: Floats, strip: int, out: Floats, first: int, last: int
+) -> None:
+    """Write the columns of a Gram block that belong to panels `first` up to `last`.
+
+    X and `out` have a multiple of HEIGHT rows. Panels are taken `strip` at a time, so that they
+    stay in the processor's cache while all of X goes by.
+    """
+    for q in range(first, last, strip):
+        _fill_strip(form, X, panels[q : min(q + strip, last)], out, q * WIDTH)
 
 
-def by_feature(points: Floats) -> Floats:
-    """Return the points with one feature to a row, which is how `fill_row` reads them."""
-    return np.array(points.T, dtype=np.float64, order="C")
+@compiled(fastmath={"contract", "reassoc"})
+def add_weighted_sums(
+    form: Form, X: Floats, panels: Floats, weights: Floats, scratch: Floats, out: Floats
+) -> None:
+    """Add K(X, Z) @ weights to `out`, holding only HEIGHT short rows of K at a time.
+
+    The weights come in panels too: of one column if that is all there is, else of WIDTH columns.
+    """
+    K, tile, strip = scratch[:HEIGHT], scratch[HEIGHT:], scratch.shape[1] // WIDTH
+    for q in range(0, len(panels), strip):
+        some, first, last = panels[q : q + strip], q * WIDTH, (q + strip) * WIDTH
+        for i in range(0, len(X), HEIGHT):
+            _fill_strip(form, X[i : i + HEIGHT], some, K, 0)
+            for group in range(len(weights)):
+                theirs = weights[group][first:last]
+                if theirs.shape[1] > 1:
+                    tile_of_dots(K, theirs, tile, 0)
+                for r in range(HEIGHT):
+                    if theirs.shape[1] > 1:
+                        target, sums = out[i + r][group * WIDTH :], tile[r]
+                        for t in range(WIDTH):
+                            target[t] += sums[t]
+                    else:
+                        total, row, column = 0.0, K[r], theirs.flat
+                        for t in range(len(theirs)):
+                            total += column[t] * row[t]
+                        out[i + r, 0] += total
+
+
+@compiled(fastmath={"contract"})
+def add_weighted_rows(
+    form: Form, X: Floats, panels: Floats, weights: Floats, K: Floats, out: Floats
+) -> None:
+    """Add weights @ K(X, Z) to `out`, holding only HEIGHT short rows of K at a time."""
+    strip = K.shape[1] // WIDTH
+    for q in range(0, len(panels), strip):
+        some = panels[q : q + strip]
+        target = out[q * WIDTH : (q + len(some)) * WIDTH]
+        for i in range(0, len(X), HEIGHT):
+            _fill_strip(form, X[i : i + HEIGHT], some, K, 0)
+            for r in range(HEIGHT):
+                weight, row = weights[i + r], K[r]
+                for t in range(len(target)):
+                    target[t] += weight * row[t]

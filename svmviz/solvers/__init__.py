@@ -7,7 +7,8 @@ from .certificate import Certificate
 from .custom_rule import SelectionState
 from .problem import DualProblem
 from .rules import REASONS, RULES
-from .solve import Solution, solve
+from .solution import Solution
+from .solve import solve
 from .trace import Step, Trace
 
 __all__ = [

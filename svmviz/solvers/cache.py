@@ -8,11 +8,15 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiling import compiled, inner
 from ..kernels.base import blocks
-from ..kernels.vector import NO_FORM, Form, by_feature, fill_row
+from ..kernels.instructions import HEIGHT
+from ..kernels.panels import aligned, rounded_up
+from ..kernels.vector import NO_FORM, Form, fill_row
 from .problem import DualProblem
 from .progress import checkpoint
 
 MISSING = -1
+_ONE_ROW_AT_A_TIME = 2**17  # With up to 1 MB of points, a lone row does not wait for memory.
+_NO_ROWS, _NO_PANELS = np.empty((0, 0)), np.empty((0, 0, 0))
 
 
 class Shelf(NamedTuple):
@@ -25,7 +29,7 @@ class Shelf(NamedTuple):
     filled: Ints  # One number: how many rows have been computed.
     form: Form  # With NO_FORM, rows come from `KernelCache.load`.
     points: Floats
-    columns: Floats
+    panels: Floats
 
 
 @inner
@@ -42,7 +46,7 @@ def fetch(shelf: Shelf, i: int, now: int) -> int:
                 if shelf.last_used[other] < shelf.last_used[slot]:
                     slot = other
             shelf.slot_of[shelf.owner[slot]] = MISSING
-        fill_row(shelf.form, shelf.points[i], shelf.columns, shelf.table[slot])
+        fill_row(shelf.form, shelf.points[i:], shelf.panels, shelf.table[slot:])
         shelf.slot_of[i], shelf.owner[slot] = slot, i
         shelf.filled[0] += 1
     shelf.last_used[slot] = now
@@ -68,46 +72,48 @@ class KernelCache:
 
     def __init__(self, problem: DualProblem, megabytes: float) -> None:
         self.problem = problem
-        n, points = problem.n, problem.points
-        slots = int(min(n, max(4, megabytes * 2**20 // (8 * n))))
-        inline = isinstance(points, np.ndarray) and (points.shape[1] <= 32)
-        form = problem.kernel.form if inline else Form()
-        points = np.array(points, order="C") if form.kind != NO_FORM else np.empty((0, 0))
+        n, points, self.panels = problem.n, problem.points, problem.panels
+        width = n if self.panels is None else self.panels.width
+        slots = rounded_up(int(min(n, max(8, megabytes * 2**20 // (8 * width)))), HEIGHT)
+        source = Form(), _NO_ROWS, _NO_PANELS
+        if self.panels is not None and points.size <= _ONE_ROW_AT_A_TIME:
+            source = self.panels.form, self.panels.rows(points), self.panels.panels
         self.shelf = Shelf(
-            table=np.empty((slots, n)),
-            slot_of=np.full(n, MISSING),
-            owner=np.full(slots, MISSING),
-            last_used=np.full(slots, -1),
-            filled=np.zeros(1, dtype=np.intp),
-            form=form,
-            points=points,
-            columns=by_feature(points),
+            aligned(slots, width),
+            np.full(n, MISSING),
+            np.full(slots, MISSING),
+            np.full(slots, -1),
+            np.zeros(1, dtype=np.intp),
+            *source,
         )
 
     @cached_property
     def gram(self) -> Any:
         """The function from points to their kernel rows."""
-        return self.problem.kernel.against(self.problem.points)
+        if self.panels is None:
+            return self.problem.kernel.against(self.problem.points)
+        return self.panels.gram
 
     def load(self, i: int, urgency: Floats, now: int) -> None:
         """Compute row i, and with it the missing rows that are most urgent."""
         shelf, n = self.shelf, self.problem.n
         slots, filled = len(shelf.table), int(shelf.filled[0])
-        if slots == n <= 512 and not filled:
-            wanted = np.arange(n)
-        else:
-            urgency = np.where(shelf.slot_of == MISSING, urgency, -np.inf)
-            urgency[i] = np.inf
-            count = max(1, min(64, slots // 4))
-            wanted = np.argpartition(urgency, -count)[-count:]
-            wanted = wanted[urgency[wanted] > -np.inf]
-        if filled + len(wanted) <= slots:
+        urgency = np.where(shelf.slot_of == MISSING, urgency, -np.inf)
+        urgency[i] = np.inf
+        # Guesses go into empty slots only: they are not worth a row that has been of use.
+        count = n if n <= 512 else min(max(64, filled // 8), 256)
+        count = max(min(count, slots - filled), 1)
+        wanted = np.argpartition(urgency, -count)[-count:]
+        wanted = wanted[urgency[wanted] > -np.inf]
+        points = self.problem.points[wanted]
+        if filled + rounded_up(len(wanted), HEIGHT) <= slots and self.panels is not None:
             places = np.arange(filled, filled + len(wanted))
-        else:
-            places = np.argpartition(shelf.last_used, len(wanted))[: len(wanted)]
+            self.panels.fill(self.panels.rows(points), shelf.table[filled:])
+        else:  # Empty slots go first, in order, and then the least recently used.
+            places = np.argsort(shelf.last_used, kind="stable")[: len(wanted)]
             evicted = shelf.owner[places]
             shelf.slot_of[evicted[evicted != MISSING]] = MISSING
-        shelf.table[places] = self.gram(self.problem.points[wanted])
+            shelf.table[places, :n] = self.gram(points)
         shelf.slot_of[wanted], shelf.owner[places] = places, wanted
         shelf.last_used[places] = now
         shelf.filled[0] += len(wanted)
@@ -117,15 +123,20 @@ class KernelCache:
         slot = self.shelf.slot_of[i]
         if slot == MISSING:
             return self.gram(self.problem.points[[i]])[0]
-        return self.shelf.table[slot].copy()
+        return self.shelf.table[slot, : self.problem.n].copy()
 
-    def errors(self, lambdas: Floats) -> Floats:
-        """Return `DualProblem.errors`, from the rows at hand as far as they go."""
+    @property
+    def rows_computed(self) -> int:
+        """How many rows have been computed so far."""
+        return int(self.shelf.filled[0])
+
+    def scores(self, lambdas: Floats) -> Floats:
+        """Return `DualProblem.scores`, from the rows at hand as far as they go."""
         problem, shelf = self.problem, self.shelf
         if problem.features is not None:
-            return problem.errors(lambdas)
-        errors = problem.errors(np.where(shelf.slot_of == MISSING, lambdas, 0.0))
+            return problem.scores(lambdas)
+        scores = problem.scores(np.where(shelf.slot_of == MISSING, lambdas, 0.0))
         for part in blocks(len(shelf.table), 2**24 // problem.n):
-            _add_rows(shelf.table[part], shelf.owner[part], lambdas * problem.y, errors)
+            _add_rows(shelf.table[part], shelf.owner[part], lambdas * problem.y, scores)
             checkpoint()
-        return errors
+        return scores

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..compiling import compiled
-from .scans import larger
+from ..kernels.instructions import FAR, larger, smaller
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,24 @@ class Certificate:
 
     @classmethod
     def of(
-        cls, primal: float, dual: float, kkt_violation: float, has_gap: bool = True
+        cls,
+        primal: float,
+        dual: float,
+        kkt_violation: float,
+        has_gap: bool = True,
+        floor: float = 0.0,
     ) -> Certificate:
-        """Return the certificate with these values."""
-        size = max(abs(primal), abs(dual))  # P, but for novelty detection, where both are negative.
+        """Return the certificate with these values. The gap is relative to at least `floor`."""
+        # That is P, but for novelty detection, where both are negative.
+        size = max(abs(primal), abs(dual), floor)
         gap = 1.0 if primal == np.inf else max(primal - dual, 0.0) / size if size else 0.0
         return cls(primal, dual, gap if has_gap else np.nan, kkt_violation)
 
     @classmethod
     def total(cls, parts: Sequence[Certificate]) -> Certificate:
         """Return one certificate for independent problems: sums, and the worst violation."""
+        if len(parts) == 1:
+            return parts[0]
         return cls.of(
             sum(part.primal for part in parts),
             sum(part.dual for part in parts),
@@ -55,9 +63,14 @@ class Certificate:
             has_gap=not any(np.isnan(part.gap) for part in parts),
         )
 
+    @property
+    def shortfall(self) -> float:
+        """The larger of the KKT violation and the gap, if there is one."""
+        return self.gap if self.gap > self.kkt_violation else self.kkt_violation
+
     def meets(self, tol: float) -> bool:
         """Whether the violation and the gap, if there is one, are both within `tol`."""
-        return self.kkt_violation <= tol and not self.gap > tol
+        return self.shortfall <= tol
 
 
 def movable(y: Floats, C: Floats, lambdas: Floats) -> tuple[Bools, Bools]:
@@ -72,21 +85,21 @@ def measure(
 ) -> tuple[float, float, float, float]:
     """Return b, the primal and dual values, and the largest KKT violation."""
     # KKT puts b above −E for each point that can rise, and below −E for each that can fall.
-    floor = ceiling = -np.inf
+    lowest, highest = FAR, -FAR
     free = free_sum = squared_norm = linear = 0.0
     for t in range(len(y)):
         below, above, positive, error = lambdas[t] < C[t], lambdas[t] > 0, y[t] > 0, errors[t]
-        floor = larger(floor, -error if (below if positive else above) else -np.inf)
-        ceiling = larger(ceiling, error if (above if positive else below) else -np.inf)
+        lowest = smaller(lowest, error if (below if positive else above) else FAR)
+        highest = larger(highest, error if (above if positive else below) else -FAR)
         free += 1.0 if below & above else 0.0
         free_sum += error if below & above else 0.0
         squared_norm += lambdas[t] * (y[t] * error - p[t])  # ‖w‖² = λᵀQλ
         linear += lambdas[t] * p[t]
-    ceiling = -ceiling
+    floor, ceiling = -lowest, -highest
     if free:
         b = -free_sum / free
-    elif floor == -np.inf or ceiling == np.inf:
-        b = floor if floor > -np.inf else ceiling if ceiling < np.inf else 0.0
+    elif floor == -FAR or ceiling == FAR:
+        b = floor if floor > -FAR else ceiling if ceiling < FAR else 0.0
     else:
         b = (floor + ceiling) / 2
 
@@ -94,7 +107,7 @@ def measure(
     for t in range(len(y)):
         slack, hard = larger(-y[t] * (errors[t] + b), 0.0), C[t] == np.inf
         penalty += (0.0 if hard else C[t]) * slack
-        hard_slack = larger(hard_slack, slack if hard else 0.0)
+        hard_slack = larger(hard_slack, slack if hard else -FAR)
         delta += y[t] * lambdas[t]
     primal = squared_norm / 2 + penalty + b * delta
     if hard_slack > 0:  # A hard margin allows no slack: stretch f until there is none.

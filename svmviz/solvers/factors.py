@@ -4,13 +4,14 @@ import numpy as np
 
 from ..arrays import Floats, Points
 from ..kernels import Kernel
+from ..kernels.base import blocks
 from .progress import checkpoint
 
 
 def pivoted_cholesky(
     kernel: Kernel, points: Points, diagonal: Floats, accuracy: float, most: int
 ) -> Floats | None:
-    """Return F with no entry of K − FFᵀ above `accuracy`, or None if that needs over `most` columns.
+    """Return F with K − FFᵀ within `accuracy`, or None if that needs over `most` columns.
 
     Each column makes F exact for the point that it describes worst so far. Only that point's row
     of K is ever computed.
@@ -22,7 +23,9 @@ def pivoted_cholesky(
         worst = int(missing.argmax())
         if missing[worst] <= accuracy:
             return columns[:rank].T
-        if rank == most:
+        # Give up early if the error is falling far too slowly to arrive within `most` columns.
+        pace = (accuracy / diagonal.max()) ** (0.4 * rank / most) if most else 0.0
+        if rank == most or (rank % 32 == 31 and missing.sum() > pace * diagonal.sum()):
             break
         column = gram(points[worst : worst + 1])[0] - columns[:rank, worst] @ columns[:rank]
         columns[rank] = column / np.sqrt(missing[worst])
@@ -38,13 +41,17 @@ def principal_axes(features: Floats) -> tuple[Floats, Floats]:
     A rotation changes neither ‖w‖ nor the model. After it the columns differ only in scale, and to
     that a Cholesky factorisation is blind.
     """
-    n, d = features.shape
     # Householder's QR keeps small columns accurate if the large ones come first.
     order = np.argsort(-np.abs(features).max(axis=0), kind="stable")
-    triangle = np.empty((0, d))
-    for start in range(0, n, height := max(2 * d, 2**28 // d**2)):
-        stacked = np.vstack([triangle, features[start : start + height, order]])
-        triangle = np.linalg.qr(stacked, mode="r")
+    _, spread, rotation = np.linalg.svd(triangle(features[:, order]), full_matrices=False)
+    return rotation.T[np.argsort(order)], spread / np.sqrt(len(features))
+
+
+def triangle(matrix: Floats) -> Floats:
+    """Return the R of matrix = QR, taking in a slice of rows at a time."""
+    n, d = matrix.shape
+    R = np.empty((0, d))
+    for part in blocks(n, max(2 * d, 2**28 // d**2)):
+        R = np.asarray(np.linalg.qr(np.vstack([R, matrix[part]]), mode="r"))
         checkpoint()
-    _, spread, rotation = np.linalg.svd(triangle, full_matrices=False)
-    return rotation.T[np.argsort(order)], spread / np.sqrt(n)
+    return R

@@ -5,14 +5,15 @@ At the optimum each margin m = Qλ + p + by splits into a surplus z ≥ 0 and a 
     m = z − ξ,   λz = 0,   (C − λ)ξ = 0.
 
 The method asks for products of μ in place of 0, takes a Newton step, and lets μ fall. It needs a
-few dozen iterations however large C is, and stays strictly inside the box until `_snap`.
+few dozen iterations however large C is, and stays strictly inside the box until the end.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from .certificate import measure
 from .newton import Dense, LowRank
 from .progress import checkpoint
@@ -32,12 +33,12 @@ class Outcome(NamedTuple):
 
 @np.errstate(all="ignore")  # A breakdown shows as a μ that is not finite, and ends the loop.
 def interior_point(
-    system: System, C: Floats, tol: float, iterations: int, rest: float = 0.0
+    system: System, C: Floats, tol: float, iterations: int, rest: float, floor: float
 ) -> Outcome:
     """Solve a problem with 0 < C < ∞, to well within `tol` if float64 allows.
 
     `rest` is the part of the dual value that lies outside this problem: the gap is relative to
-    the whole.
+    the whole, or to `floor` if that is more.
     """
     p, theta = system.p, np.zeros(system.n_unknowns)
     room = np.array([C, C]) / 2  # λ and C − λ, each kept to its own precision.
@@ -60,16 +61,20 @@ def interior_point(
         # Predictor: the Newton step to μ = 0.
         d_room = _SIDES * solve(lambdas, theta, -margins)[0]
         d_prices = -prices - ratios * d_room
-        size = abs(rest - (lambdas @ (margins + p) - theta[-1] * system.delta) / 2)
-        if gap <= min(1e-3 * tol, 1e-6) * size or gap <= 1e-16 * C.min() or taken == iterations:
+        # The size of the dual value. Early on, far from feasible, λᵀQλ says nothing about it.
+        dual = rest - (lambdas @ (margins + p) - theta[-1] * system.delta) / 2
+        size = max(
+            min(abs(dual), abs(rest) + abs(lambdas @ p) + abs(theta[-1] * system.delta)), floor
+        )
+        if gap <= min(1e-3 * tol, 1e-6) * size or taken == iterations:
             # A distance that this step would more than halve is on its way to 0.
-            snapped = _snap(system, C, lambdas, theta, D, d_room < -room / 2)
-            error = np.inf if snapped is None else _error(system, C, *snapped, size)
-            setbacks += error >= least_error / 2 and gap <= 1e-11 * size
-            if snapped is not None and error < least_error:
-                best, least_error = Outcome(*snapped, 0), error
-            if error <= tol / 100:
-                break
+            before = least_error
+            for snapped in _snapped(system, C, lambdas, theta, D, d_room < -room / 2):
+                if (error := _error(system, C, *snapped, size, tol)) <= least_error:
+                    best, least_error = Outcome(*snapped, 0), error
+                if least_error <= tol / 100:
+                    return best._replace(iterations=taken)
+            setbacks += least_error >= before / 2 and gap <= 1e-11 * size
 
         # Corrector: aim at a μ that is smaller the further the predictor got, and allow for the
         # product of its two changes, which Newton's method leaves out.
@@ -92,36 +97,55 @@ def _longest_step(room: Floats, d_room: Floats, prices: Floats, d_prices: Floats
     return -1 / min((d_room / room).min(), (d_prices / prices).min(), -1.0)
 
 
-def _snap(
-    system: System, C: Floats, lambdas: Floats, theta: Floats, D: Floats, vanishing: np.ndarray
-) -> tuple[Floats, Floats] | None:
-    """Put multipliers on their bounds, and solve for the free ones, whose margins must be 0."""
-    y = system.y
+def _snapped(
+    system: System, C: Floats, lambdas: Floats, theta: Floats, D: Floats, vanishing: Bools
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield feasible (λ, θ) with the vanishing distances at exactly 0, the most promising first."""
     lambdas = np.where(vanishing[0], 0.0, np.where(vanishing[1], C, lambdas))
-    free = np.flatnonzero(~vanishing.any(axis=0))
-    if len(free):
+    # D now only damps the step. An even one copes best with multipliers that are all but 0, the
+    # iteration's own with multipliers of very different sizes. Failing both, w at least is good.
+    scale = lambdas[~vanishing.any(axis=0)].max(initial=1e-300)
+    for damping in (np.clip(D, 1e-10 / scale, 1e-7 / scale), D, None):
         try:
-            solve = system.factor(D[free], free)
+            new, new_theta = _settle(system, C, lambdas.copy(), theta, damping)
         except np.linalg.LinAlgError:
-            return None
+            continue
+        # Whatever is left over of yᵀλ = Δ goes to those with the most room.
+        room, excess = np.minimum(new, C - new), system.y @ new - system.delta
+        if room.sum() > abs(excess):
+            new -= system.y * room * (excess / room.sum())
+        if abs(system.y @ new - system.delta) <= 1e-12 * new.sum():
+            yield new, new_theta
+
+
+def _settle(
+    system: System, C: Floats, lambdas: Floats, theta: Floats, damping: Floats | None
+) -> tuple[Floats, Floats]:
+    """Solve for the free multipliers, whose margins must be 0, with the others held."""
+    vanished, free = 1e-6 * lambdas, np.flatnonzero((lambdas > 0) & (lambdas < C))
+    for _ in range(3):
+        if damping is None or not len(free):
+            break
+        solve = system.factor(damping[free], free)
         for _ in range(3):
             change, d_theta = solve(lambdas, theta, -system.margins(lambdas, theta)[free])
             lambdas[free] += change
             theta = theta + d_theta
-        lambdas = np.clip(lambdas, 0, C)
-        rounding = 1e-13 * lambdas.max()
-        lambdas[C - lambdas < 1e-13 * C] = C[C - lambdas < 1e-13 * C]
-        # Whatever is left over of yᵀλ = Δ goes to those with the most room.
-        room = np.minimum(lambdas, C - lambdas)
-        excess = y @ lambdas - system.delta
-        if room.sum() > max(abs(excess), rounding):
-            lambdas -= y * room * (excess / room.sum())
-    feasible = abs(y @ lambdas - system.delta) <= 1e-12 * lambdas.sum()
-    return (lambdas, theta) if feasible else None
+        # Any that have reached a bound were not free after all: hold them, and solve again.
+        lambdas = np.where(lambdas > C * (1 - 1e-13), C, np.where(lambdas < vanished, 0.0, lambdas))
+        inside = np.flatnonzero((lambdas > 0) & (lambdas < C))
+        if len(inside) == len(free):
+            break
+        free = inside
+    return lambdas, theta
 
 
-def _error(system: System, C: Floats, lambdas: Floats, theta: Floats, size: float) -> float:
+def _error(
+    system: System, C: Floats, lambdas: Floats, theta: Floats, size: float, tol: float
+) -> float:
     """The larger of the KKT violation and the relative gap."""
     errors = system.y * system.margins(lambdas, theta)
     _, primal, dual, violation = measure(system.y, system.p, C, lambdas, errors - theta[-1])
-    return max(violation, (primal - dual + system.drift(lambdas, theta)) / size)
+    in_gap, in_scores = system.drift(lambdas, theta)
+    # That λ alone should give the same f as w is worth more iterations, but not always possible.
+    return max(violation, (primal - dual + in_gap) / size, min(in_scores, tol / 10))

@@ -8,7 +8,7 @@ from .cache import MISSING, Shelf, fetch
 from .certificate import measure
 from .pair_step import pair_step
 from .rules import MAX_VIOLATING, NO_REASON, SECOND_ORDER, State, sweeping_pair
-from .scans import add_two_rows, error_range, fill_gains, first_with
+from .scans import error_range, fill_gains, first_with, update_errors
 
 Records = NDArray[np.void]
 OPTIMAL, PAUSED, NEEDS_ROW, UNBOUNDED, STUCK = range(5)
@@ -94,8 +94,10 @@ def take_steps(
         if new[0] != old[0] or new[1] != old[1]:
             _assign(state, i, new[0])
             _assign(state, j, new[1])
-            add_two_rows(errors, y[i] * (new[0] - old[0]), K_i, y[j] * (new[1] - old[1]), K_j)
-            lowest, highest = error_range(errors, state.can_rise, state.can_fall)
+            rise_i, rise_j = y[i] * (new[0] - old[0]), y[j] * (new[1] - old[1])
+            lowest, highest = update_errors(
+                errors, rise_i, K_i, rise_j, K_j, state.can_rise, state.can_fall
+            )
             now["dual"] += gain
         elif greedy:  # The step is below the last digit of λ, and the rule would repeat it.
             return STUCK

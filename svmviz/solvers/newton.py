@@ -14,13 +14,14 @@ import numpy as np
 from scipy.linalg.blas import dtrsv
 
 from ..arrays import Floats, Ints
+from .factors import triangle
 
 #: (λ, θ, r) → (Δλ, Δθ), where r and Δλ cover the variables that may move.
 Solver = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
 Moving = Ints | slice
 
 
-def _solve_factored(lower: Floats, right: Floats) -> Floats:
+def _solve_factored(lower: np.ndarray, right: Floats) -> Floats:
     """Solve LLᵀx = right."""
     return dtrsv(lower.T, dtrsv(lower.T, right, trans=1))
 
@@ -43,10 +44,10 @@ class LowRank:
         """Return m."""
         return self.A @ theta + self.p
 
-    def drift(self, lambdas: Floats, theta: Floats) -> float:
-        """Return ½‖w − Vᵀλ‖², which is part of the duality gap."""
+    def drift(self, lambdas: Floats, theta: Floats) -> tuple[float, float]:
+        """Return ½‖w − Vᵀλ‖², which is part of the duality gap, and its largest effect on f."""
         difference = (theta - lambdas @ self.A)[:-1]
-        return float(difference @ difference) / 2
+        return float(difference @ difference) / 2, np.abs(self.A[:, :-1] @ difference).max()
 
     def factor(self, D: Floats, moving: Moving) -> Solver:
         """Return the solver for this diagonal."""
@@ -56,11 +57,11 @@ class LowRank:
         normal.flat[:: self.n_unknowns + 1] += ridge
         try:
             lower = np.linalg.cholesky(normal)
-            accurate = (lower.diagonal() ** 2 > 1e-12 * normal.diagonal()).all()
+            accurate = all(lower.diagonal() ** 2 > 1e-12 * normal.diagonal())
         except np.linalg.LinAlgError:
             accurate = False
         if not accurate:  # QR gives the same factor without squaring the condition number.
-            lower = np.linalg.qr(np.vstack([weighted, np.diag(ridge)]), mode="r").T.copy()
+            lower = triangle(np.vstack([weighted, np.diag(ridge)])).T.copy()
 
         def solve(lambdas: Floats, theta: Floats, right: Floats) -> tuple[Floats, Floats]:
             residual = lambdas @ self.A - ridge * theta
@@ -84,9 +85,9 @@ class Dense:
         """Return m."""
         return self.Q @ lambdas + self.p + theta[0] * self.y
 
-    def drift(self, lambdas: Floats, theta: Floats) -> float:
-        """Return 0: there is no w that could drift from λ."""
-        return 0.0
+    def drift(self, lambdas: Floats, theta: Floats) -> tuple[float, float]:
+        """Return zeros: there is no w that could drift from λ."""
+        return 0.0, 0.0
 
     def factor(self, D: Floats, moving: Moving) -> Solver:
         """Return the solver for this diagonal."""

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Points
 from ..kernels import Expansion, Kernel, Linear
 from ..kernels.base import blocks
+from ..kernels.panels import Panels
+from ..kernels.vector import NO_FORM
 from .progress import checkpoint
 
 _MOST_FEATURES = 500  # Past this, a polynomial's explicit features cost more than they save.
@@ -96,6 +100,42 @@ class DualProblem:
         few = count <= _MOST_FEATURES and count * self.n <= 2**24
         return self.kernel.features(self.points) if few or isinstance(self.kernel, Linear) else None
 
+    @cached_property
+    def panels(self) -> Panels | None:
+        """The points, laid out for compiled code, if that can evaluate the kernel."""
+        if self.kernel.form.kind == NO_FORM or not isinstance(self.points, np.ndarray):
+            return None
+        return Panels(self.kernel.form, self.points)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The layout of the panels depends on the processor, so copies make their own.
+        return {name: value for name, value in self.__dict__.items() if name != "panels"}
+
+    @property
+    def negligible(self) -> float:
+        """An objective below this counts as 0. Novelty detection can have its optimum there."""
+        return 1e-7 * abs(self.delta) * float(self.diagonal.mean()) if self.delta else 0.0
+
+    @cached_property
+    def entry_cost(self) -> float:
+        """The work of one kernel value, in rough nanoseconds."""
+        n, d = self.points.shape
+        if not isinstance(self.points, np.ndarray):
+            return 4 + 4 * (self.points.nnz / n) ** 2 / d
+        return 3 + d / 4 if self.kernel.form.kind == NO_FORM else (d + 20) / 50
+
+    def part(self, chosen: Ints) -> DualProblem:
+        """Return the same problem on some of the variables.
+
+        The others' pull is not in its p, so its errors must be taken over from the whole.
+        """
+        part = copy.copy(self)
+        part.n = len(chosen)
+        for name in ("y", "p", "C", "start", "rows", "points", "diagonal", "features"):
+            values = getattr(self, name)
+            setattr(part, name, None if values is None else values[chosen])
+        return part
+
     def w(self, lambdas: Floats) -> Floats | None:
         """Return w = Σ λᵢyᵢφ(xᵢ), where the features are explicit."""
         return None if self.features is None else self.features.T @ (lambdas * self.y)
@@ -105,10 +145,13 @@ class DualProblem:
         if self.features is not None:
             return self.features @ self.w(lambdas)
         used, scores = np.flatnonzero(lambdas), np.zeros(self.n)
-        for part in blocks(len(used), max(256, 2**24 // self.n)):
+        for part in blocks(len(used), max(96, int(3e7 / (self.n * self.entry_cost)))):
             some = used[part]
             weights = lambdas[some] * self.y[some]
-            scores += self.kernel.weighted_sum(self.points[some], weights, self.points)
+            if self.panels is None:
+                scores += self.kernel.weighted_sum(self.points[some], weights, self.points)
+            else:
+                scores += self.panels.weighted_rows(weights, self.points[some])
             checkpoint()
         return scores
 

@@ -1,37 +1,21 @@
 """SMO's passes over all points, written without branches so that they run as vector code."""
 
-from typing import Any
-
-import numpy as np
-from numba import types
-
 from ..arrays import Bools, Floats
-from ..compiling import inner, instruction
+from ..compiling import inner
+from ..kernels.instructions import FAR, larger, smaller
 
 TINY_CURVATURE = 1e-12  # Stands in for η ≤ 0 when partners are ranked, and only there.
-
-
-@instruction
-def larger(context: Any, a: Any, b: Any) -> Any:
-    """max(a, b), with the promise of no NaN that lets a running maximum be vectorised."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        promise = ("nnan", "nsz")
-        first_wins = builder.fcmp_ordered(">", *arguments, flags=promise)
-        return builder.select(first_wins, *arguments, flags=promise)
-
-    return types.float64(types.float64, types.float64), generate
 
 
 @inner
 def error_range(errors: Floats, can_rise: Bools, can_fall: Bools) -> tuple[float, float]:
     """Return the lowest error of a point that can rise, and the highest of one that can fall."""
-    depth = height = -np.inf
+    lowest, highest = FAR, -FAR
     for t in range(len(errors)):
         error = errors[t]
-        depth = larger(depth, -error if can_rise[t] else -np.inf)
-        height = larger(height, error if can_fall[t] else -np.inf)
-    return -depth, height
+        lowest = smaller(lowest, error if can_rise[t] else FAR)
+        highest = larger(highest, error if can_fall[t] else -FAR)
+    return lowest, highest
 
 
 @inner
@@ -64,7 +48,19 @@ def fill_gains(
 
 
 @inner(fastmath={"contract"})
-def add_two_rows(errors: Floats, a: float, row_a: Floats, b: float, row_b: Floats) -> None:
-    """errors += a · row_a + b · row_b"""
+def update_errors(
+    errors: Floats,
+    a: float,
+    row_a: Floats,
+    b: float,
+    row_b: Floats,
+    can_rise: Bools,
+    can_fall: Bools,
+) -> tuple[float, float]:
+    """Add a · row_a + b · row_b to the errors, and return their new `error_range`."""
+    lowest, highest = FAR, -FAR
     for t in range(len(errors)):
-        errors[t] += a * row_a[t] + b * row_b[t]
+        errors[t] = error = errors[t] + a * row_a[t] + b * row_b[t]
+        lowest = smaller(lowest, error if can_rise[t] else FAR)
+        highest = larger(highest, error if can_fall[t] else -FAR)
+    return lowest, highest

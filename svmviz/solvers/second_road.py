@@ -6,148 +6,178 @@ matrix has low rank, the working set is everything.
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats, Ints
 from ..kernels.base import dense
-from .certificate import measure, movable
 from .factors import pivoted_cholesky, principal_axes
 from .interior_point import interior_point
 from .newton import Dense, LowRank
 from .problem import DualProblem, NotSeparableError
-from .solution import Solution, certified
+from .shrinking import most_urgent, unsettled
+from .smo import SMO
+from .solution import Solution, certified, without_slack
 
-_MOST_ROUNDS = 60
+_MOST_ROUNDS = 100
 _HARD = 1e12  # With λK beyond this, float64 cannot tell a margin of 1 from none.
-DEBUG = False
 
 
-def has_thin_features(problem: DualProblem) -> bool:
-    """Whether the problem has explicit features that are few enough to solve for."""
-    if problem.features is None:
-        return False
-    n, d = problem.features.shape
-    return min(n, d) <= 1000 and (n * d <= 2**23 or not sparse.issparse(problem.features))
+class SecondRoad:
+    """The interior-point method, ready to take over from a run of SMO wherever that stands."""
+
+    def __init__(self, smo: SMO, tol: float) -> None:
+        self.smo, self.problem, self.tol = smo, smo.problem, tol
+        self.entries = max(smo.cache_size, 16) * 2**20 / 8  # What one solve's matrices may hold.
+        self.largest = int(np.sqrt(self.entries / 4))  # The largest dense working set.
+        self.C = _finite(self.problem.C, self.problem.diagonal.max() or 1.0)
+
+    @property
+    def explicit(self) -> bool:
+        """Whether the problem has explicit features that are few enough to solve for."""
+        if (features := self.problem.features) is None:
+            return False
+        n, d = features.shape
+        return min(n, d) <= 1000 and (n * d <= 2**23 or not sparse.issparse(features))
+
+    def expected_work(self) -> float:
+        """Estimate this road's work, in the units of a `Budget`."""
+        n, state = self.problem.n, self.smo.state
+        if not self.problem.kernel.positive_semidefinite:
+            return np.inf
+        if self.explicit:
+            d = self.problem.features.shape[1]  # type: ignore[union-attr]
+            return _solve_cost(n, min(n, d)) + n * d * min(n, d) / 4
+        if self._whole_factor is not None:
+            return _solve_cost(n, self._whole_factor.shape[1])
+        if np.count_nonzero(state.can_rise & state.can_fall) > self.largest:
+            return np.inf
+        size = unsettled(self.smo)
+        return min(3 * _solve_cost(size, size / 1.7), _solve_cost(n, n / 1.7))
+
+    def solve(self, iterations: int) -> Solution:
+        """Go on until the certificate meets `tol`, or nothing more is gained.
+
+        Raises
+        ------
+        NotSeparableError
+            If a hard margin turns out not to exist.
+        """
+        self.smo.refresh()
+        start = certified(self.problem, self.smo.lambdas.copy(), self.smo.errors, 0, "smo")
+        if (start := without_slack(self.problem, start, self.tol)).certificate.meets(self.tol):
+            return start
+        if self.explicit:
+            return _with_features(self.problem, start, self.tol, iterations)
+        return self._with_working_sets(start, iterations)
+
+    def _factor(self, chosen: Ints, rank: float = np.inf) -> Floats | None:
+        problem = self.problem
+        accuracy = self.tol / (30 * self.C.max() * np.sqrt(problem.n))
+        points, diagonal = problem.points[chosen], problem.diagonal[chosen]
+        most = int(min(rank, len(chosen) / 3, self.entries / (2 * len(chosen))))
+        return pivoted_cholesky(problem.kernel, points, diagonal, accuracy, most)
+
+    @cached_property
+    def _whole_factor(self) -> Floats | None:
+        """A factor for all points, if one solve with it is cheaper than a few working sets."""
+        used = np.flatnonzero(self.C)
+        rank = np.sqrt(unsettled(self.smo) ** 3 / len(used)) + 60
+        return self._factor(used, rank) if len(used) > 300 else None
+
+    def _with_working_sets(self, start: Solution, iterations: int) -> Solution:
+        smo, problem, C, tol = self.smo, self.problem, self.C, self.tol
+        chosen, thin = np.flatnonzero(C), self._whole_factor
+        whole = thin is not None or len(chosen) <= min(1.2 * unsettled(smo) + 150, self.largest)
+        best, now, taken, stalls = start, start, 0, 0
+        for _ in range(_MOST_ROUNDS):
+            if best.certificate.meets(tol) or taken >= iterations or stalls >= 2:
+                break
+            if not whole:
+                chosen = most_urgent(smo, unsettled(smo))
+                thin = self._factor(chosen) if len(chosen) > 1500 else None
+                if thin is None and len(chosen) > self.largest:
+                    chosen = most_urgent(smo, self.largest)
+            system, rest = _subproblem(smo, chosen, thin)
+            found, _, more = interior_point(
+                system, C[chosen], tol, iterations - taken, rest, problem.negligible
+            )
+            taken += more
+            if taken < iterations:
+                _check_separated(problem.C[chosen], C[chosen], found)
+            if found is None:
+                break
+            smo.assign(chosen, found)
+            smo.refresh()
+            before = now.certificate.dual
+            now = certified(problem, smo.lambdas.copy(), smo.errors, 0, "interior_point")
+            now = without_slack(problem, now, tol)
+            if not _shortfall(now) < _shortfall(best) / 2:
+                stalls += whole or now.certificate.dual - before <= 1e-12 * abs(before)
+            best = min(now, best, key=_shortfall)
+        return replace(best, n_iter=taken)
 
 
-def by_interior_point(
-    problem: DualProblem, start: Solution, tol: float, last_step: int, megabytes: float
-) -> Solution:
-    """Improve on `start` until the certificate meets `tol`, or nothing more can be gained."""
-    if has_thin_features(problem):
-        return _with_features(problem, start, tol, last_step)
-    return _with_working_sets(problem, start, tol, last_step, max(megabytes, 8) * 2**20 / 8)
+def _shortfall(solution: Solution) -> float:
+    return solution.certificate.shortfall
 
 
-def shortfall(solution: Solution) -> float:
-    """The larger of a solution's KKT violation and its gap."""
-    return float(np.fmax(solution.certificate.kkt_violation, solution.certificate.gap))
+def _solve_cost(n: float, rank: float) -> float:
+    return 20 * (70_000 + n * (50 + 2 * rank + rank**2 / 60))
 
 
-def _with_features(problem: DualProblem, start: Solution, tol: float, last_step: int) -> Solution:
+def _with_features(problem: DualProblem, start: Solution, tol: float, iterations: int) -> Solution:
+    assert problem.features is not None
     used = np.flatnonzero(problem.C)
-    y, features = problem.y[used], dense(problem.features[used])  # type: ignore[index]
+    y, features = problem.y[used], dense(problem.features[used])
     # With φ = φ̃ + mean, w = Σλyφ̃ + Δ · mean, and the second part is a constant.
     mean = features.mean(axis=0)
     features -= mean
     axes, spread = principal_axes(features)
     p = problem.p[used] + problem.delta * y * (features @ mean)
-    thinnest = spread[spread > 1e-13 * spread[0]].min(initial=np.inf)
-    C = _finite(problem.C[used], min(thinnest**2, 1e300) if spread[0] else 1.0)
+    thinnest = spread[spread > 1e-13 * spread[0]].min() if spread[0] else 1.0
+    C = _finite(problem.C[used], thinnest**2)
     system = LowRank(features @ axes, y, p, problem.delta)
-    rest = -((problem.delta * np.linalg.norm(mean)) ** 2) / 2
-    found, theta, taken = interior_point(system, C, tol, last_step - start.n_iter, float(rest))
+    rest = -(problem.delta**2) * float(mean @ mean) / 2
+    found, theta, taken = interior_point(system, C, tol, iterations, rest, problem.negligible)
 
-    start = replace(start, n_iter=start.n_iter + taken)
-    _check_separated(problem.C[used], C, found, start.n_iter < last_step)
+    if taken < iterations:
+        _check_separated(problem.C[used], C, found)
     if found is None:
-        return start
+        return replace(start, n_iter=taken)
     lambdas, w = np.zeros(problem.n), axes @ theta[:-1] + problem.delta * mean
     lambdas[used] = found
-    errors = problem.features @ w + problem.y * problem.p  # type: ignore[operator]
-    solution = certified(problem, lambdas, errors, start.n_iter, "interior_point", w)
-    return min(solution, start, key=shortfall)
+    errors = problem.features @ w + problem.y * problem.p
+    solution = certified(problem, lambdas, errors, taken, "interior_point", w)
+    solution = without_slack(problem, solution, tol)
+    return min(solution, replace(start, n_iter=taken), key=_shortfall)
 
 
 def _finite(C: Floats, scale: float) -> Floats:
     """Stand in for a hard margin with a bound that no separable problem reaches."""
-    return np.where(C == np.inf, _HARD / scale, C)
+    return np.where(np.isinf(C), _HARD / scale, C)
 
 
-def _check_separated(C: Floats, stand_in: Floats, found: Floats | None, finished: bool) -> None:
-    hard = C == np.inf
-    if finished and hard.any() and (found is None or (found > stand_in / 2)[hard].any()):
+def _check_separated(C: Floats, stand_in: Floats, found: Floats | None) -> None:
+    hard = np.isinf(C)
+    if hard.any() and (found is None or (found > stand_in / 2)[hard].any()):
         raise NotSeparableError
 
 
-def _with_working_sets(
-    problem: DualProblem, start: Solution, tol: float, last_step: int, entries: float
-) -> Solution:
-    y, p, n_iter = problem.y, problem.p, start.n_iter
-    C = _finite(problem.C, problem.diagonal.max() or 1.0)
-    accuracy = tol / (30 * C.max() * np.sqrt(problem.n))
-    best = now = start
-    everything, stalls = np.flatnonzero(C), 0
+def _subproblem(smo: SMO, chosen: Ints, thin: Floats | None) -> tuple[LowRank | Dense, float]:
+    """Return the problem in the chosen variables, and the part of the dual that is outside it.
 
-    def factor(chosen: Ints, most: float) -> Floats | None:
-        points, most = problem.points[chosen], min(most, entries / (3 * len(chosen)))
-        return pivoted_cholesky(problem.kernel, points, problem.diagonal[chosen], accuracy, int(most))
-
-    # Is one solve for all points cheaper than a few for the support vectors?
-    largest = int(np.sqrt(entries / 4))
-    size = min(len(_working_set(problem, start, largest)), largest)
-    whole = None
-    if len(everything) > 300:
-        whole = factor(everything, min(np.sqrt(size**3 / len(everything)) + 60, size / 2))
-    all_at_once = whole is not None or len(everything) <= min(1.5 * size + 100, largest)
-
-    for _ in range(_MOST_ROUNDS):
-        if best.certificate.meets(tol) or n_iter >= last_step or stalls >= 2:
-            break
-        chosen = everything if all_at_once else _working_set(problem, now, largest)
-        thin = whole if all_at_once else factor(chosen, len(chosen) / 3 * (len(chosen) > 900))
-        own, signs = now.lambdas[chosen], y[chosen]
-        # The held multipliers, and whatever the factor leaves out of K, join the linear term.
-        gradient, delta = signs * now.errors[chosen], float(signs @ own)
-        system: LowRank | Dense
-        if thin is None:
-            Q = problem.kernel(problem.points[chosen]) * signs * signs[:, None]
-            system = Dense(Q, signs, gradient - Q @ own, delta)
-        else:
-            system = LowRank(thin, signs, gradient - signs * (thin @ (signs * own @ thin)), delta)
-        rest = now.certificate.dual + float(own @ (gradient + system.p)) / 2
-        found, _, taken = interior_point(system, C[chosen], tol, last_step - n_iter, rest)
-        n_iter += taken
-        _check_separated(problem.C[chosen], C[chosen], found, n_iter < last_step)
-        if found is None:
-            break
-        lambdas = now.lambdas.copy()
-        lambdas[chosen] = found
-        before, now = now, certified(problem, lambdas, problem.errors(lambdas), 0, "interior_point")
-        if DEBUG: print("  round", len(chosen), None if thin is None else thin.shape[1], taken, now.certificate)
-        gain = now.certificate.dual - before.certificate.dual
-        stalled = gain <= 1e-12 * abs(now.certificate.dual) and shortfall(now) > shortfall(best) / 2
-        stalls += stalled or (all_at_once and shortfall(now) > shortfall(best) / 2)
-        best = min(now, best, key=shortfall)
-    return replace(best, n_iter=n_iter)
-
-
-def _working_set(problem: DualProblem, solution: Solution, largest: int) -> Ints:
-    """Choose the free variables, the violators, and then those nearest to violating."""
-    y, C, lambdas = problem.y, problem.C, solution.lambdas
-    can_rise, can_fall = movable(y, C, lambdas)
-    excess = solution.errors + measure(y, problem.p, C, lambdas, solution.errors)[0]
-    urgency = np.where(can_rise, -excess, excess)
-    urgency[can_rise & can_fall] = np.inf
-    count = min(int(1.3 * np.count_nonzero(urgency > 0)) + 100, largest)
-    # Taking turns between the two directions leaves every variable some partner.
-    turn = np.full(problem.n, np.inf)
-    for side, sign in ((can_rise, 1), (can_fall, -1)):
-        members = np.flatnonzero(side)
-        ranked = members[np.argsort(sign * excess[members], kind="stable")]
-        urgency[ranked[: count // 8]] = np.finfo(float).max
-    urgency[C == 0] = -np.inf
-    order = np.lexsort((-np.abs(excess), -np.minimum(urgency, np.finfo(float).max)))
-    return np.sort(order[: min(count, np.count_nonzero(C))])
+    The held multipliers, and whatever a thin factor leaves out of K, join the linear term.
+    """
+    own, y = smo.lambdas[chosen], smo.problem.y[chosen]
+    gradient, delta = y * smo.errors[chosen], float(y @ own)
+    system: LowRank | Dense
+    if thin is None:
+        Q = smo.problem.kernel(smo.problem.points[chosen]) * y
+        Q *= y[:, None]
+        system = Dense(Q, y, gradient - Q @ own, delta)
+    else:
+        system = LowRank(thin, y, gradient - y * (thin @ (y * own @ thin)), delta)
+    return system, smo.measure()[2] + float(own @ (gradient + system.p)) / 2

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .cache import KernelCache
-from .certificate import measure, movable
+from .certificate import Certificate, measure, movable
 from .custom_rule import SelectionState, checked_pair
 from .loop import COUNTERS, NEEDS_ROW, OPTIMAL, PAUSED, SAMPLE, STEP, STUCK, take_steps
 from .problem import DualProblem
@@ -50,7 +51,6 @@ class SMO:
     ) -> None:
         self.problem, self.selection, self.seed = problem, selection, seed
         self.cache_size, diagonal = cache_size, problem.diagonal
-        self.cache = KernelCache(problem, cache_size)
         self.lambdas = np.array(problem.start if lambdas is None else lambdas)
         self.errors = problem.errors(self.lambdas) if errors is None else np.array(errors)
         y, p, C = problem.y, problem.p, problem.C
@@ -65,6 +65,11 @@ class SMO:
         self.now["i"] = -1
         self.recording: Recording | None = None
 
+    @cached_property
+    def cache(self) -> KernelCache:
+        """The kernel rows. A large problem that is only ever solved in parts needs none."""
+        return KernelCache(self.problem, self.cache_size)
+
     @property
     def steps(self) -> int:
         """How many steps have been taken."""
@@ -74,9 +79,37 @@ class SMO:
         """Return b, the primal and dual values, and the largest KKT violation."""
         return measure(self.state.y, self.state.p, self.state.C, self.lambdas, self.errors)
 
+    def certificate(self) -> Certificate:
+        """Return the certificate, as far as the running errors can be trusted."""
+        has_gap = self.problem.kernel.positive_semidefinite
+        return Certificate.of(*self.measure()[1:], has_gap, self.problem.negligible)
+
     def refresh(self) -> None:
         """Compute the errors afresh, without the rounding that their updates have gathered."""
-        self.errors[:] = self.cache.errors(self.lambdas)
+        self.errors[:] = self._scores(self.lambdas) + self.problem.y * self.problem.p
+
+    def _scores(self, lambdas: Floats) -> Floats:
+        return (self.cache if self.steps else self.problem).scores(lambdas)
+
+    def part(self, chosen: Ints) -> SMO:
+        """Return a run that moves only the chosen variables."""
+        lambdas, errors = self.lambdas[chosen], self.errors[chosen]
+        used = self.cache.rows_computed * self.problem.n / 2**17 if self.steps else 0
+        cache_size = max(self.cache_size - used, self.cache_size / 4)
+        return SMO(self.problem.part(chosen), "second_order", cache_size, 0, lambdas, errors)
+
+    def adopt(self, chosen: Ints, part: SMO) -> int:
+        """Take over the multipliers of a `part`, and return how many of them changed."""
+        change = np.zeros(self.problem.n)
+        change[chosen] = part.lambdas - self.lambdas[chosen]
+        self.assign(chosen, part.lambdas)
+        self.errors += self._scores(change)
+        return int(np.count_nonzero(change))
+
+    def assign(self, chosen: Ints, lambdas: Floats) -> None:
+        """Set some multipliers. The errors are left for the caller to update."""
+        state, self.lambdas[chosen] = self.state, lambdas
+        state.can_rise[:], state.can_fall[:] = movable(state.y, state.C, self.lambdas)
 
     def run(self, tol: float, last_step: int) -> int:
         """Step until no pair violates KKT by more than `tol`, and return why the run stopped."""
@@ -91,7 +124,7 @@ class SMO:
 
     def _advance(self, tol: float, last_step: int) -> int:
         shelf, n = self.cache.shelf, self.problem.n
-        rows_in_a_slice = 2 + 4 * _SLICE // (n * (4 + len(shelf.columns)))
+        rows_in_a_slice = 2 + int(_SLICE / (n * self.problem.entry_cost))
         while True:
             before = self.steps
             pause = min(last_step, before + 1 + _SLICE // (n + 100))
@@ -106,12 +139,12 @@ class SMO:
             )  # fmt: skip
             checkpoint(self.steps - before, self.now["violation"])
             if status == NEEDS_ROW:
-                self.cache.load(int(self.now["row"]), self._urgency(), 2 * self.steps)
+                self.cache.load(int(self.now["row"]), self.urgency(), 2 * self.steps)
             elif status != PAUSED or self.steps >= last_step:
                 return status
 
-    def _urgency(self) -> Floats:
-        """How far each point is on the wrong side of its KKT condition."""
+    def urgency(self) -> Floats:
+        """How far each point is on the wrong side of its KKT condition: at least 0, if free."""
         excess = self.errors + self.measure()[0]
         rising = np.where(self.state.can_rise, -excess, -np.inf)
         return np.maximum(rising, np.where(self.state.can_fall, excess, -np.inf))

@@ -25,8 +25,6 @@ class Solution:
         The intercept, in the user's coordinates.
     w : ndarray or None
         The weights, where the kernel has explicit features. Predict from these if they are given.
-    errors : ndarray
-        Each variable's error without b, in the solvers' coordinates.
     certificate : Certificate
     n_iter : int
         SMO's steps, plus the interior-point method's iterations.
@@ -39,7 +37,6 @@ class Solution:
     lambdas: Floats
     b: float
     w: Floats | None
-    errors: Floats
     certificate: Certificate
     n_iter: int
     solver: str
@@ -66,5 +63,28 @@ def certified(
     else:  # `measure` took ‖w‖² to be w·summed in both objectives.
         primal += float(w @ (w - summed)) / 2
         dual += float(summed @ (w - summed)) / 2
-    certificate = Certificate.of(primal, dual, violation, problem.kernel.positive_semidefinite)
-    return Solution(lambdas, problem.intercept(b, w), w, errors, certificate, n_iter, solver)
+    has_gap = problem.kernel.positive_semidefinite
+    certificate = Certificate.of(primal, dual, violation, has_gap, problem.negligible)
+    return Solution(lambdas, problem.intercept(b, w), w, certificate, n_iter, solver)
+
+
+def without_slack(problem: DualProblem, solution: Solution, tol: float) -> Solution:
+    """Stretch a classifier with no bounded multiplier by a hair, if that closes its gap.
+
+    Where C dwarfs the multipliers, C times a slack of mere rounding can be most of the primal.
+    """
+    lambdas, certificate = solution.lambdas, solution.certificate
+    if certificate.meets(tol) or problem.delta or (problem.p != -1).any() or not lambdas.any():
+        return solution
+    # b is a mean over the free points, so the larger class among them gains the least.
+    lopsided = abs(problem.y[lambdas > 0].mean())
+    stretch = 1 + 2 * max(certificate.kkt_violation, 1e-6 * tol) / (1 - lopsided)
+    if stretch > 1 + tol / 4 or (stretch * lambdas > problem.C).any():
+        return solution
+    if solution.w is None:
+        w, errors = None, problem.errors(stretch * lambdas)
+    else:
+        w = stretch * solution.w
+        errors = problem.features @ w - problem.y
+    stretched = certified(problem, stretch * lambdas, errors, solution.n_iter, solution.solver, w)
+    return stretched if stretched.certificate.meets(tol) else solution

@@ -1,0 +1,159 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.metrics import pairwise
+
+from svmviz import kernels
+from svmviz.kernels import RBF, Expansion, Grid, Linear, Polynomial
+from svmviz.kernels.vector import exponentiate
+
+
+def rbf(X, Z):
+    return np.exp(-0.7 * cdist(X, Z, "sqeuclidean"))
+
+
+def total(X):
+    return 1 + np.asarray(X.sum(axis=1)).ravel()
+
+
+KERNELS = {
+    "linear": (Linear(), lambda X, Z: X @ Z.T),
+    "cubic": (Polynomial(3, 0.5, 1), lambda X, Z: (0.5 * X @ Z.T + 1) ** 3),
+    "homogeneous": (Polynomial(2, 2, 0), lambda X, Z: (2 * X @ Z.T) ** 2),
+    "negative coef0": (Polynomial(5, 0.3, -1), lambda X, Z: (0.3 * X @ Z.T - 1) ** 5),
+    "degree 0": (Polynomial(0), lambda X, Z: (X @ Z.T) ** 0),
+    "degree 15": (Polynomial(15, 0.1, 1), lambda X, Z: (0.1 * X @ Z.T + 1) ** 15),
+    "degree 17": (Polynomial(17, 0.1, 1), lambda X, Z: (0.1 * X @ Z.T + 1) ** 17),
+    "rbf": (RBF(0.7), rbf),
+    "sigmoid": (kernels.Sigmoid(0.4, -1), lambda X, Z: np.tanh(0.4 * X @ Z.T - 1)),
+    "laplacian": (kernels.Laplacian(0.7), lambda X, Z: pairwise.laplacian_kernel(X, Z, gamma=0.7)),
+    "chi2": (kernels.ChiSquared(0.7), lambda X, Z: pairwise.chi2_kernel(X, Z, gamma=0.7)),
+    "intersection": (kernels.Intersection(), lambda X, Z: np.minimum(X[:, None], Z).sum(axis=2)),
+    "sum": (RBF(0.7) + 3 * Linear(), lambda X, Z: rbf(X, Z) + 3 * X @ Z.T),
+    "product": (RBF(0.7) * Linear(), lambda X, Z: rbf(X, Z) * (X @ Z.T)),
+    "rescaled": (RBF(0.7).rescaled(total), lambda X, Z: np.outer(total(X), total(Z)) * rbf(X, Z)),
+    "function": (kernels.Function(pairwise.linear_kernel), lambda X, Z: X @ Z.T),
+}
+each_kernel = pytest.mark.parametrize(("kernel", "formula"), KERNELS.values(), ids=KERNELS)
+
+
+def histograms(n, d, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng.random((n, d)) * (rng.random((n, d)) < 0.7)
+
+
+def assert_same(actual, expected):
+    assert actual.shape == expected.shape
+    assert_allclose(actual, expected, rtol=0, atol=1e-11 * np.abs(expected).max())
+
+
+@each_kernel
+@pytest.mark.parametrize("d", [1, 2, 9])
+@pytest.mark.parametrize("left", [np.asfortranarray, sparse.csr_array])
+@pytest.mark.parametrize("right", [np.asarray, sparse.csr_matrix])
+def test_blocks_diagonals_and_sums_match_the_formula(kernel, formula, d, left, right):
+    X, Z = histograms(53, d), histograms(31, d, seed=1)
+    K = formula(X, Z)
+    assert_same(kernel(left(X), right(Z)), K)
+    assert_same(kernel.diagonal(left(X)), formula(X, X).diagonal())
+    for shape in [(53,), (53, 1), (53, 3), (53, 45)]:
+        weights = np.random.default_rng(0).normal(size=shape)
+        assert_same(kernel.weighted_sum(left(X), weights, right(Z)), K.T @ weights)
+
+
+@each_kernel
+@pytest.mark.parametrize(
+    ("d", "columns"), [(1, (0, None)), (2, (1, 0)), (4, (3, 1)), (3, (1, None))]
+)
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_surfaces_match_the_formula(kernel, formula, d, columns, layout):
+    X, weights = histograms(40, d), np.random.default_rng(0).normal(size=(40, 2))
+    ys = np.zeros(1) if columns[1] is None else np.linspace(0, 2, 5)
+    grid = Grid(np.linspace(0, 1, 7), ys, columns, np.full(d, 0.4))
+    expected = (formula(grid.points(), X) @ weights + [1, 2]).T.reshape(2, len(ys), 7)
+    assert_same(Expansion(kernel, layout(X), weights, [1, 2]).on_grid(grid), expected)
+    if kernel.feature_count(d) < 500:
+        explicit = Expansion(kernel, X, weights, [1, 2], kernel.features(X).T @ weights)
+        assert_same(explicit.on_grid(grid), expected)
+        assert_same(explicit(grid.points()).T.reshape(expected.shape), expected)
+
+
+@each_kernel
+def test_no_points_give_the_bias(kernel, formula):
+    f = Expansion(kernel, np.empty((0, 2)), np.empty((0, 1)), [3.0])
+    grid = Grid(np.arange(3.0), np.arange(2.0), (0, 1), np.zeros(2))
+    assert (f.on_grid(grid) == 3).all()
+    assert (f(grid.points()) == 3).all()
+
+
+@pytest.mark.parametrize("d", [2, 70])
+@pytest.mark.parametrize("k", [1, 30])
+def test_sums_large_enough_for_strips_and_threads(d, k):
+    X, Z = histograms(1601, d) / d**0.5, histograms(1203, d, seed=1) / d**0.5
+    weights = np.random.default_rng(0).normal(size=(1601, k))
+    assert_same(RBF(0.7).weighted_sum(X, weights, Z), rbf(Z, X) @ weights)
+    assert_same(RBF(0.7)(X, Z), rbf(X, Z))
+
+
+@pytest.mark.parametrize("d", [2, 12])
+@pytest.mark.parametrize("spread", [0, 1e7])
+def test_rbf_keeps_its_digits_far_from_the_origin(d, spread):
+    X = histograms(60, d) + 1e9
+    X[:30] += spread
+    assert_same(RBF(0.7)(X), rbf(X, X))
+    grid = Grid(1e9 + np.linspace(0, 1, 4), 1e9 + np.linspace(0, 1, 3), (0, 1), X[-1])
+    assert_same(RBF(0.7).grid_sum(X, np.ones(60), grid).ravel(), rbf(grid.points(), X).sum(axis=1))
+
+
+def test_exp_is_accurate_and_never_denormal():
+    x = np.append(np.random.default_rng(0).uniform(0, 299, 10_000), [0, 301, 720, 1e300, np.inf])
+    values = x.copy()
+    exponentiate(values, -1.0)
+    assert_allclose(values[:-4], np.exp(-x[:-4]), rtol=1e-15)
+    assert (values[-4:] == 0).all()
+
+
+def test_only_mercer_kernels_say_that_they_are():
+    X = np.random.default_rng(0).random((40, 2)) * 3
+    for name, (kernel, formula) in KERNELS.items():
+        spectrum = np.linalg.eigvalsh(formula(X, X))
+        assert kernel.positive_semidefinite == (spectrum[0] > -1e-10 * spectrum[-1]), name
+    assert not (RBF() + kernels.Sigmoid()).positive_semidefinite
+
+
+def test_formulas_show_the_numbers():
+    assert RBF(0.5).formula == "exp(−0.5‖x − z‖²)"
+    assert Polynomial(12, 1, -2).formula == "(x·z − 2)¹²"
+    assert (2 * (Linear() + RBF())).formula == "2 (x·z + exp(−‖x − z‖²))"
+
+
+def test_kernels_are_values():
+    kernel = 2 * RBF(0.5) + Polynomial()
+    assert pickle.loads(pickle.dumps(kernel)) == kernel
+    assert RBF(1) != kernels.Laplacian(1)
+    assert np.float64(2) * RBF() == RBF() * 2
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: RBF(-1), "gamma must be"),
+        (lambda: RBF(np.nan), "gamma must be"),
+        (lambda: Polynomial(2.5), "whole number"),
+        (lambda: -1 * RBF(), "positive multiple"),
+        (lambda: kernels.named_kernel("gauss"), "Unknown kernel 'gauss'.*'rbf'"),
+        (lambda: kernels.ChiSquared()([[-1.0]]), "non-negative"),
+        (lambda: kernels.Intersection()([[-1.0]]), "non-negative"),
+        (lambda: RBF()([[1.0, 2.0]], [[1.0]]), "2 and 1 features"),
+        (lambda: kernels.Function(lambda X, Z: 1.0)([[1.0]]), "one value for each pair"),
+        (lambda: Expansion(RBF(), [[1.0]], [1.0], [0.0]), "weights must have shape"),
+        (lambda: RBF().weighted_sum([[1.0], [2.0]], [1.0], [[0.0]]), "2 points and 1 weights"),
+    ],
+)
+def test_mistakes_are_named(mistake, message):
+    with pytest.raises(ValueError, match=message):
+        mistake()
