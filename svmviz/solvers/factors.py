@@ -18,13 +18,14 @@ def pivoted_cholesky(
     """
     gram, missing = kernel.against(points), diagonal.copy()
     columns = np.empty((most, len(diagonal)))
-    accuracy = max(accuracy, 4e-15 * diagonal.max())
+    enough = np.maximum(accuracy, 4e-15 * diagonal)  # Anything less is rounding.
     for rank in range(most + 1):
+        missing[missing <= enough] = 0.0
         worst = int(missing.argmax())
-        if missing[worst] <= accuracy:
+        if not missing[worst]:
             return columns[:rank].T
         # Give up early if the error is falling far too slowly to arrive within `most` columns.
-        pace = (accuracy / diagonal.max()) ** (0.4 * rank / most) if most else 0.0
+        pace = (enough.sum() / diagonal.sum()) ** (0.4 * rank / most) if most else 0.0
         if rank == most or (rank % 32 == 31 and missing.sum() > pace * diagonal.sum()):
             break
         column = gram(points[worst : worst + 1])[0] - columns[:rank, worst] @ columns[:rank]

@@ -127,8 +127,9 @@ def _settle(
         if damping is None or not len(free):
             break
         solve = system.factor(damping[free], free)
-        for _ in range(3):
-            change, d_theta = solve(lambdas, theta, -system.margins(lambdas, theta)[free])
+        # The last two steps leave the margins, by now mere rounding, and bring λ into line with w.
+        for pull in (-1, -1, -1, 0, 0):
+            change, d_theta = solve(lambdas, theta, pull * system.margins(lambdas, theta)[free])
             lambdas[free] += change
             theta = theta + d_theta
         # Any that have reached a bound were not free after all: hold them, and solve again.
@@ -148,4 +149,5 @@ def _error(
     _, primal, dual, violation = measure(system.y, system.p, C, lambdas, errors - theta[-1])
     in_gap, in_scores = system.drift(lambdas, theta)
     # That λ alone should give the same f as w is worth more iterations, but not always possible.
-    return max(violation, (primal - dual + in_gap) / size, min(in_scores, tol / 10))
+    # So it counts for at most tol/10.
+    return max(violation, (primal - dual + in_gap) / size, in_scores / (1 + 10 * in_scores / tol))

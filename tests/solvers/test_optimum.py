@@ -1,5 +1,7 @@
 """Both roads reach the optimum, and the certificate tells the truth about it."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -252,7 +254,7 @@ def test_float32_gram_matrix():
         ({"max_iter": 3, "solver": "smo"}, "max_iter=3"),
         ({"max_iter": 3, "solver": "interior_point"}, "max_iter=3"),
         ({"kernel": "poly", "degree": 25, "gamma": 1}, "float64.*Scale the features"),
-        ({"kernel": lambda X, Z: polynomial_kernel(X, Z, 12, 1, 0)}, "float64"),
+        ({"kernel": lambda X, Z: polynomial_kernel(X, Z, 18, 1, 0)}, "float64"),
         ({"tol": 1e-20}, "float64.*raise tol"),
     ],
 )
@@ -261,6 +263,31 @@ def test_a_fit_that_falls_short_says_why(parameters, cause):
         model = SVC(**parameters).fit(*cases.fifty())
     assert not model.converged_
     assert np.isfinite(model.decision_function([[0.0, 0.0]])).all()
+
+
+@pytest.mark.parametrize("degree", [6, 8, 10])
+def test_multipliers_agree_with_w_in_exact_arithmetic(degree):
+    X, y = cases.fifty()
+    model = SVC(kernel="poly", degree=degree, gamma=1).fit(X, y)
+    exact = np.vectorize(Fraction)
+    K, lambdas = (exact(X) @ exact(X).T) ** degree, exact(multipliers(model, 50))
+    primal, dual = objectives(K, (2 * y - 1).astype(object), 1, lambdas, *exact(model.intercept_))
+    assert float(dual) == pytest.approx(model.certificate_.primal, rel=1e-6)
+    if degree < 10:  # From there on a sum over multipliers cancels, and only w gives the primal.
+        assert float(primal) == pytest.approx(model.certificate_.primal, rel=1e-3)
+
+
+def test_a_margin_far_below_c_is_certified():
+    X, y = cases.synthetic(30, 40)
+    assert_certified(SVC(kernel="poly", degree=5, gamma=10, C=100).fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("solver", ["auto", "interior_point"])
+def test_an_optimum_of_zero_is_certified(solver):
+    X, start = np.random.default_rng(0).normal(size=(200, 2)), np.arange(200) < 100
+    solution = solve(DualProblem(Linear(), X, np.ones(200), 0, 1, start), solver=solver)
+    assert solution.failure is None
+    assert_allclose(solution.w, 0, atol=1e-6)
 
 
 def test_plain_smo_gives_up(monkeypatch):
