@@ -10,7 +10,7 @@ def rgb(colour):
 
 
 def regions(pixels, limits, classes=2, paper=(255, 255, 255), stride=4):
-    """The places whose pixel is a pure tint of a class's colour, that class, and the tint's depth."""
+    """The places that are a pure tint of a class's colour, that class, and the tint's depth."""
     height, width, _ = pixels.shape
     rows, columns = (
         part.ravel() for part in np.mgrid[2 : height - 2 : stride, 2 : width - 2 : stride]
@@ -33,12 +33,15 @@ def regions(pixels, limits, classes=2, paper=(255, 255, 255), stride=4):
     return np.column_stack([xs, ys])[pure], codes[pure], depth[pure], pure.mean()
 
 
-def assert_shows(pixels, limits, model, paper=(255, 255, 255)):
-    """The regions are the model's predictions, and for two classes the pale band is |f| < 1."""
+def assert_shows(pixels, limits, model, paper=(255, 255, 255), slack=0.02):
+    """The regions are the model's predictions, and for two classes the pale band is |f| < 1.
+
+    `slack` is how far from 1 a score must be to count, as each solver stops at its own tolerance.
+    """
     places, codes, depth, covered = regions(pixels, limits, len(model.classes_), paper)
     assert covered > 0.4
     assert np.mean(model.classes_[codes] == model.predict(places)) > 0.998
     if len(model.classes_) == 2 and hasattr(model, "decision_function"):
         reach = np.abs(model.decision_function(places))
-        clear = np.abs(reach - 1) > 0.02
+        clear = np.abs(reach - 1) > slack
         assert np.mean(((depth < 0.17) == (reach < 1))[clear]) > 0.995

@@ -10,15 +10,20 @@ from PIL import Image
 
 def until(check, seconds=30):
     """Wait for `check()` to be true, or to stop failing its assertions."""
+
+    def passes():
+        verdict = check()
+        return verdict is None or verdict
+
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         try:
-            if check() is not False:
+            if passes():
                 return
         except AssertionError:
             pass
         time.sleep(0.03)
-    assert check() is not False
+    assert passes()
 
 
 def control(page, label):

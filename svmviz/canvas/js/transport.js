@@ -76,6 +76,7 @@ export class Transport {
     else if (/^[1-9]$/.test(key)) this.playback.jump(Number(key) - 1);
     else return;
     event.preventDefault();
+    event.stopPropagation();
   }
 
   update() {
