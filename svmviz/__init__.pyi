@@ -4,6 +4,7 @@ from .estimators import SVC as SVC
 from .estimators import SVR as SVR
 from .estimators import OneClassSVM as OneClassSVM
 from .export.movie import animate as animate
+from .kernels.mercer import is_mercer as is_mercer
 from .plots.decision import plot_decision as plot_decision
 from .plots.steps import plot_convergence as plot_convergence
 from .plots.steps import plot_lambdas as plot_lambdas

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..arrays import Floats, Points
 from ..kernels import KERNEL_NAMES, Expansion, Function, Kernel, Linear, Precomputed, named_kernel
 from ..kernels.base import dense
+from ..kernels.mercer import Spectrum
 from ..solvers import RULES, Certificate, DualProblem, Solution, solve
 from ..solvers.progress import warn_unconverged
 from .checks import (
@@ -122,11 +123,10 @@ class KernelEstimator(BaseEstimator):
 
 def _seems_mercer(kernel: Kernel, points: Points) -> bool:
     """Try a kernel of the user's on up to 200 points: is it symmetric, and is it semidefinite?"""
-    gram = kernel(points[:: -(-points.shape[0] // 200)])
-    size = np.abs(gram).max()
-    if np.abs(gram - gram.T).max() > 1e-4 * size:
+    spectrum = Spectrum.of(kernel, points[:: -(-points.shape[0] // 200)])
+    if not spectrum.is_symmetric:
         raise ValueError("A kernel must be symmetric, but here K(x, z) differs from K(z, x).")
-    return bool(np.linalg.eigvalsh(gram)[0] >= -1e-6 * size * np.sqrt(len(gram)))
+    return spectrum.is_mercer
 
 
 class DualEstimator(KernelEstimator):

@@ -7,6 +7,8 @@ Kernels are immutable, and add and multiply into new kernels.
 '2 exp(−0.5‖x − z‖²) + x·z'
 """
 
+from svmviz.kernels.mercer import is_mercer
+
 from .base import Kernel, Product, Rescaled, Scaled, Sum
 from .distance import RBF, ChiSquared, Intersection, Laplacian
 from .dot_product import Linear, Polynomial, Sigmoid
@@ -33,5 +35,6 @@ __all__ = [
     "Scaled",
     "Sigmoid",
     "Sum",
+    "is_mercer",
     "named_kernel",
 ]

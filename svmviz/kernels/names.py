@@ -1,6 +1,9 @@
 """Kernels under scikit-learn's names."""
 
-from .base import Kernel
+from typing import Any
+
+from svmviz.kernels.base import Kernel, as_points, dense
+
 from .distance import RBF, ChiSquared, Intersection, Laplacian
 from .dot_product import Linear, Polynomial, Sigmoid
 
@@ -33,3 +36,10 @@ def named_kernel(name: str, *, gamma: float = 1.0, degree: int = 3, coef0: float
     kind, parameters = _KERNELS[name]
     given = {"gamma": gamma, "degree": degree, "coef0": coef0}
     return kind(**{parameter: given[parameter] for parameter in parameters})
+
+
+def scale_gamma(X: Any, rule: str = "scale") -> float:
+    """The number that scikit-learn's gamma="scale" or "auto" stands for, on this data."""
+    X = dense(as_points(X))
+    spread = float(X.var()) if rule == "scale" and X.size else 1.0
+    return 1 / (X.shape[1] * spread) if spread else 1.0

@@ -76,7 +76,7 @@ def fitted_panel(
     layers = read_layers(layers)
     machine = read_model(model)
     data = data_for(machine, X, y)
-    window = Plane.around(data, _plane_columns(plane, data))
+    window = Plane.around(data, plane_columns(plane, data))
     support = support_of(machine)
     standing = measure(machine, data, training_rows(machine, data))
     panel = decision_panel(machine, data, window, standing, layers, resolution)
@@ -116,7 +116,8 @@ def data_for(machine: Machine, X: Any, y: Any) -> Data:
     return replace(data, classes=machine.classes)
 
 
-def _plane_columns(plane: Sequence[Column] | None, data: Data) -> Sequence[int]:
+def plane_columns(plane: Sequence[Column] | None, data: Data) -> Sequence[int]:
+    """The positions of the columns on the axes."""
     if plane is None:
         return (0, 1)
     columns = find_columns(plane, data.names if data.named else range(len(data.names)))

@@ -26,16 +26,17 @@ def class_shading(
         depth = ((likeliest - chance) / (1 - chance)).reshape(len(grid.ys), len(grid.xs))
     else:
         return None
-    return _tint(np.array(codes)[leads.argmax(axis=0)], depth)
+    return tint(np.array(codes)[leads.argmax(axis=0)], depth)
 
 
 def value_shading(values: Floats, low: float, middle: float) -> NDArray[np.uint8]:
     """The first class's colour at `low`, clear at `middle`, the second class's above."""
     depth = np.abs(values - middle) / (middle - low or 1.0)
-    return _tint((values > middle).astype(int), depth)
+    return tint((values > middle).astype(int), depth)
 
 
-def _tint(codes: NDArray[np.integer], depth: Floats) -> NDArray[np.uint8]:
+def tint(codes: NDArray[np.integer], depth: Floats) -> NDArray[np.uint8]:
+    """Each class's colour, clear at depth 0 and deepest at 1."""
     palette = [[*channels(class_colour(code)), 0] for code in range(codes.max() + 1)]
     rgba = np.array(palette, dtype=np.uint8)[codes]
     rgba[..., 3] = 255 * _DEEPEST * np.clip(depth, 0, 1)

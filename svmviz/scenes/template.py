@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from svmviz.estimators import SVC
-from svmviz.scenes.machine import dense, task_of, unwrap
+from svmviz.scenes.machine import task_of, unwrap
 
 
 def read_template(model: Any, params: Mapping[str, Any]) -> tuple[list[Any], Any]:
@@ -28,10 +28,3 @@ def chain(steps: Sequence[Any], estimator: Any) -> Any:
 def with_params(model: Any, params: Mapping[str, Any]) -> Any:
     """An unfitted copy of a model, with these parameters set on its last step."""
     return chain(*read_template(model, params))
-
-
-def scale_gamma(X: Any, rule: str = "scale") -> float:
-    """The number that scikit-learn's gamma="scale" or "auto" stands for, on this data."""
-    X = dense(X)
-    spread = float(X.var()) if rule == "scale" else 1.0
-    return 1 / (X.shape[1] * spread) if spread else 1.0

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from svmviz.kernels.names import scale_gamma
 from svmviz.scenes.data import Column, Data
 from svmviz.scenes.film import Film
 from svmviz.scenes.machine import task_of
 from svmviz.scenes.recording import film_of, read_or_sample, record
 from svmviz.scenes.smo.film import SMOFilm
-from svmviz.scenes.template import chain, read_template, scale_gamma
+from svmviz.scenes.template import chain, read_template
 from svmviz.widgets.canvas import Request
 from svmviz.widgets.controls import box, menu
 from svmviz.widgets.parameters import Parameters

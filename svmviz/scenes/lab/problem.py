@@ -12,11 +12,12 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from svmviz.arrays import Floats, Ints
+from svmviz.kernels.names import scale_gamma
 from svmviz.scenes.data import Data
 from svmviz.scenes.lab.sheet import Sheet
 from svmviz.scenes.machine import Machine, read_model
 from svmviz.scenes.standing import Standing, measure
-from svmviz.scenes.template import chain, scale_gamma
+from svmviz.scenes.template import chain
 
 
 @dataclass(frozen=True, eq=False)

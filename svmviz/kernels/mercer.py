@@ -1,0 +1,89 @@
+"""Mercer's condition: every Gram matrix is symmetric, and has no negative eigenvalue."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svmviz.arrays import Floats, Points
+from svmviz.kernels.base import Kernel, as_points
+from svmviz.kernels.external import Function, Precomputed
+from svmviz.kernels.names import named_kernel, scale_gamma
+
+MOST_GRAM_ROWS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """A Gram matrix and its eigenvalues, largest first. Any within `rounding` of 0 count as 0."""
+
+    gram: Floats
+    eigenvalues: Floats
+    rounding: float
+    is_symmetric: bool
+
+    @classmethod
+    def of(cls, kernel: Kernel, X: Points) -> "Spectrum":
+        check_gram_rows(X.shape[0])
+        with np.errstate(over="ignore", invalid="ignore"):
+            gram = kernel(X)
+        size = float(np.abs(gram).max())
+        if not np.isfinite(size):
+            raise ValueError("The kernel's values are not finite. Check X, or standardise it.")
+        # Values that the user supplies may have passed through single precision.
+        precision = 1e-6 if isinstance(kernel, Function | Precomputed) else 1e-11
+        is_symmetric = bool(np.abs(gram - gram.T).max() <= 1e-4 * size)
+        eigenvalues = np.linalg.eigvalsh((gram + gram.T) / 2)[::-1]
+        return cls(gram, eigenvalues, precision * size * np.sqrt(len(gram)), is_symmetric)
+
+    @property
+    def is_mercer(self) -> bool:
+        return self.is_symmetric and bool(self.eigenvalues[-1] >= -self.rounding)
+
+
+def is_mercer(kernel: Any, X: Any, **params: Any) -> bool:
+    """Whether a kernel's Gram matrix on these points is symmetric and positive semidefinite.
+
+    False proves that the kernel is no dot product in any space. True holds for these points only.
+
+    Parameters
+    ----------
+    kernel : str, callable or Kernel
+        As for `svmviz.SVC`, but not "precomputed".
+    X : array of shape (n, d)
+        At most 5,000 rows.
+    **params
+        ``gamma``, ``degree`` and ``coef0`` for a kernel given by name, with the defaults of `SVC`.
+
+    Examples
+    --------
+    >>> X = [[0.0], [1.0], [2.0], [3.0]]
+    >>> is_mercer("rbf", X), is_mercer("sigmoid", X)
+    (True, False)
+    """
+    X = as_points(X)
+    return Spectrum.of(read_kernel(kernel, X, **params), X).is_mercer
+
+
+def read_kernel(kernel: Any, X: Points, **params: Any) -> Kernel:
+    """A name, a function or a Kernel as a Kernel, with gamma resolved on `X` as `SVC` would."""
+    if isinstance(kernel, str):
+        gamma = params.pop("gamma", "scale")
+        gamma = scale_gamma(X, gamma) if gamma in ("scale", "auto") else gamma
+        return named_kernel(kernel, gamma=gamma, **params)
+    if not callable(kernel):
+        raise ValueError(f"kernel must be a name, a function or a Kernel, but is {kernel!r}.")
+    if params:
+        raise ValueError(f"{', '.join(params)} can be set only for a kernel that is given by name.")
+    return kernel if isinstance(kernel, Kernel) else Function(kernel)
+
+
+def check_gram_rows(count: int) -> None:
+    """Refuse a matrix that is empty, or too large to hold and to decompose."""
+    if count == 0:
+        raise ValueError("X has no rows.")
+    if count > MOST_GRAM_ROWS:
+        raise ValueError(
+            f"A whole Gram matrix takes at most {MOST_GRAM_ROWS:,} rows, but X has {count:,}. "
+            "Pass a sample (sklearn.utils.resample)."
+        )
