@@ -1,0 +1,35 @@
+"""The command line: ``python -m svmviz lessons``, ``binder-link`` and ``warm-up``."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from svmviz.course import binder_badge, copy_lessons, warm_up
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command."""
+    parser = argparse.ArgumentParser(prog="python -m svmviz")
+    commands = parser.add_subparsers(dest="command", required=True)
+    lessons = commands.add_parser("lessons", help="copy the lessons out, overwriting nothing")
+    lessons.add_argument("folder", nargs="?", type=Path, default=Path("svmviz-lessons"))
+    link = commands.add_parser("binder-link", help="print the Binder badge for your fork")
+    link.add_argument("url", help="the public address of the git repository")
+    link.add_argument("--ref", default="HEAD", help="a branch, tag or commit")
+    commands.add_parser("warm-up", help="compile the solvers now, so that no lesson waits")
+    options = parser.parse_args(arguments)
+    try:
+        if options.command == "lessons":
+            for name, is_new in copy_lessons(options.folder).items():
+                print(f"copied {name}" if is_new else f"kept your {name}")
+            print(f'Open them with: jupyter lab "{options.folder}"')
+        elif options.command == "binder-link":
+            print(binder_badge(options.url, options.ref))
+        else:
+            warm_up()
+    except (OSError, ValueError) as error:
+        parser.exit(1, f"{parser.prog} {options.command}: {error}\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""Run a learner's function, and put what is wrong with it into words."""
+
+import copy
+import inspect
+import traceback
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from svmviz.arrays import Floats
+
+Answer = Callable[..., Any]
+Case = tuple[Any, ...]
+
+
+class Unanswered(BaseException):
+    """The function still returns the ``...`` that it came with."""
+
+
+class Mistake(BaseException):
+    """What is wrong with an answer. Being no Exception, it passes through a solver untouched."""
+
+
+class Exercise(Protocol):
+    """Something that can judge an answer, and has one of its own."""
+
+    @property
+    def solution(self) -> Answer: ...
+
+    def judge(self, answer: Answer) -> str:
+        """Say what the answer got right, or raise `Mistake` or `Unanswered`."""
+
+
+def attempt(answer: Answer, *arguments: Any) -> Any:
+    """Call the learner's function. An error of its own becomes a `Mistake` that quotes the line."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = answer(*arguments)
+    except Exception as error:
+        own_file = getattr(getattr(answer, "__code__", None), "co_filename", None)
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.line for frame in frames if frame.filename == own_file and frame.line]
+        where = f"\nThe line: {lines[-1]}" if lines else ""
+        raise Mistake(f"It raised {type(error).__name__}: {error}{where}") from None
+    if result is ...:
+        raise Unanswered
+    if result is None:
+        raise Mistake("It returned None. Is the `return` missing?")
+    return result
+
+
+def numbers(result: Any) -> Floats:
+    """A number, an array, or a tuple of those, as one array."""
+    try:
+        if isinstance(result, tuple) and any(np.ndim(part) for part in result):
+            return np.concatenate([np.ravel(part) for part in result]).astype(float)
+        return np.asarray(result, dtype=float)
+    except (TypeError, ValueError):
+        raise Mistake(f"It returned {result!r}, where numbers were wanted.") from None
+
+
+def shown(value: Any) -> str:
+    """A value on one line, short enough to check by hand."""
+    if isinstance(value, tuple):
+        return "(" + ", ".join(map(shown, value)) + ")"
+    if not isinstance(value, np.ndarray | np.number | int | float | list):
+        return repr(value)
+    if np.size(value) > 16:
+        return f"an array of shape {np.shape(value)}"
+    if np.ndim(value):
+        return "[" + ", ".join(map(shown, value)) + "]"
+    return f"{float(np.asarray(value)) + 0.0:.6g}"
+
+
+def agree(a: Floats, b: Floats) -> bool:
+    """Whether two results are equal but for rounding."""
+    return a.shape == b.shape and np.allclose(a, b, rtol=1e-6, atol=1e-9, equal_nan=True)
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An exercise with one right result for each input.
+
+    Attributes
+    ----------
+    cases
+        Makes the inputs. The easiest come first, as the first that fails is the one quoted.
+    traps
+        Known wrong answers, under what to say to a learner whose results all match theirs.
+    meaning
+        Where many results are right, a name and a function for what they all share.
+    """
+
+    solution: Answer
+    cases: Callable[[], Iterable[Case]]
+    traps: Mapping[str, Answer] = field(default_factory=dict)
+    meaning: tuple[str, Answer] | None = None
+
+    def judge(self, answer: Answer) -> str:
+        cases = list(self.cases())
+        for case in cases:
+            try:
+                self._compare(answer, case)
+            except Mistake as mistake:
+                names = inspect.signature(self.solution).parameters
+                given = ", ".join(f"{n} = {shown(v)}" for n, v in zip(names, case, strict=True))
+                lines = [*self._diagnosis(answer, cases), f"Given {given}:", str(mistake)]
+                raise Mistake("\n".join(lines)) from None
+        return f"Right on all {len(cases)} inputs."
+
+    def _result(self, function: Answer, case: Case) -> Any:
+        result = attempt(function, *copy.deepcopy(case))
+        return attempt(self.meaning[1], numbers(result), *case) if self.meaning else result
+
+    def _compare(self, answer: Answer, case: Case) -> None:
+        result, expected = self._result(answer, case), self._result(self.solution, case)
+        got, wanted = numbers(result), numbers(expected)
+        subject = self.meaning[0] if self.meaning else "The result"
+        if got.shape != wanted.shape and max(got.size, wanted.size) > 16:
+            raise Mistake(f"{subject} has shape {got.shape}, and should have {wanted.shape}.")
+        if agree(got, wanted):
+            return
+        if wanted.size > 16:
+            worst = np.unravel_index(np.argmax(np.abs(got - wanted)), got.shape)
+            subject += f" at {shown(list(worst))}"
+            result, expected = got[worst], wanted[worst]
+        raise Mistake(f"{subject} is {shown(result)}, and should be {shown(expected)}.")
+
+    def _diagnosis(self, answer: Answer, cases: list[Case]) -> list[str]:
+        def outcome(function: Answer, case: Case) -> Floats:
+            try:
+                return numbers(self._result(function, case))
+            except (Mistake, Unanswered):
+                return np.array(np.nan)
+
+        outcomes = [outcome(answer, case) for case in cases]
+        return [
+            message
+            for message, trap in self.traps.items()
+            if all(agree(got, outcome(trap, c)) for got, c in zip(outcomes, cases, strict=True))
+        ][:1]
