@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from svmviz.plots.figure import SceneFigure
+from svmviz.plots.camera import Camera
 from svmviz.scenes.film import Film
-from svmviz.scenes.marks import Scene
+from svmviz.scenes.marks import Note, Scene
 
 # The last picture stays this many seconds, so that the end can be told from the next start.
 _HOLD = 2.0
@@ -18,9 +18,17 @@ _HOLD = 2.0
 
 def write_gif(path: Path, film: Film, steps: Iterable[int], remark: str, fps: float) -> None:
     """Write a GIF that loops."""
-    pictures = [Image.fromarray(frame).convert("RGB") for frame in _frames(film, steps, remark)]
+    # One palette for all: choosing one for each frame is slow, and makes flat colours flicker.
+    samples = np.vstack(list(_frames(film, [0, len(film) // 10, len(film) - 1], remark)))
+    palette = Image.fromarray(samples).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    pictures = [
+        Image.fromarray(frame).convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE)
+        for frame in _frames(film, steps, remark)
+    ]
     durations = [1000 / fps] * (len(pictures) - 1) + [1000 * max(_HOLD, 1 / fps)]
-    pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=durations, loop=0)
+    pictures[0].save(
+        path, save_all=True, append_images=pictures[1:], duration=durations, loop=0, optimize=False
+    )
 
 
 def write_mp4(path: Path, film: Film, steps: Iterable[int], remark: str, fps: float) -> None:
@@ -49,10 +57,9 @@ def _frames(film: Film, steps: Iterable[int], remark: str) -> Iterator[np.ndarra
     last = len(film) - 1
 
     def captioned(step: int) -> Scene:
-        return replace(film.scene(step), title=f"Step {step:,} of {last:,}.  {remark}")
+        scene = film.scene(step)
+        notes = [*scene.notes, Note("Frames", remark)] if remark else scene.notes
+        return replace(scene, title=f"Step {step:,} of {last:,}", notes=notes)
 
-    figure = SceneFigure(captioned(last), note_lines=9)
-    for step in steps:
-        figure.paint(captioned(step))
-        figure.figure.canvas.draw()
-        yield np.array(figure.figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
+    camera = Camera(captioned(last))
+    return (camera.shoot(captioned(step)) for step in steps)

@@ -3,11 +3,12 @@
 import io
 import textwrap
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.font_manager import FontProperties
 
 from svmviz.plots.painter import LITERAL, PIXEL, Painter
 from svmviz.scenes.marks import Panel, Scene, legend_entries
@@ -19,30 +20,45 @@ _LINE, _LETTER, _FONT = 19, 7.3, 13
 _NOTE_INDENT = 92
 
 
+class Line(NamedTuple):
+    """A line of words, by the pixel at which its baseline starts, counted from the top left."""
+
+    x: float
+    y: float
+    text: str
+    font: FontProperties
+
+
 class SceneFigure:
     """A figure laid out for one scene, on which later scenes of the same film can be painted.
 
     It belongs to no pyplot window, so it needs no display and is freed like any object.
-    `note_lines` reserves room for notes that are longer than the first scene's.
+    `spare_letters` leaves room for notes that are longer than the first scene's.
     """
 
-    def __init__(self, scene: Scene, note_lines: int = 0) -> None:
+    def __init__(self, scene: Scene, spare_letters: int = 0) -> None:
         rows = list(_rows(scene.panels))
         self.width = max(sum(map(_width, row.values())) for row in rows)
         heights = [max(map(_height, row.values())) for row in rows]
-        self._top = 34 if scene.title else 4
-        self._words_top = self._top + sum(heights) + 4
-        lines = max(len(self._lines(scene)), note_lines)
+        top = 34 if scene.title else 4
+        self._words_top = top + sum(heights) + 4
+        lines = len(self._wrapped(scene)) + round(spare_letters * _LETTER / self.width)
         self.height = self._words_top + _LINE * lines + 10
         self.figure = _Displayable((self.width / 100, self.height / 100), dpi=100)
         self.figure.set_layout_engine("none")
         FigureCanvasAgg(self.figure)
+        self._fonts = [
+            FontProperties(size=PIXEL * size, weight=weight)
+            for size, weight in ((_FONT, "normal"), (_FONT, "bold"), (15, "bold"))
+        ]
         self.painters: dict[str, Painter] = {}
-        top = self._top
+        #: The rows and the columns of pixels that each panel has to itself.
+        self.tiles: dict[str, tuple[slice, slice]] = {}
         for row, height in zip(rows, heights, strict=True):
             left = 0
             for name, panel in row.items():
                 self.painters[name] = self._place(panel, left + _gutters(panel)[0], top + _TOP)
+                self.tiles[name] = slice(top, top + height), slice(left, left + _width(panel))
                 left += _width(panel)
             top += height
         self.paint(scene)
@@ -50,19 +66,35 @@ class SceneFigure:
     def paint(self, scene: Scene) -> None:
         """Show this scene in place of the last."""
         for name, panel in scene.panels.items():
-            painter = self.painters[name]
-            painter.paint(panel)
-            painter.ax.set_title(panel.title, loc="left", size=PIXEL * _FONT, y=1, **LITERAL)
-            for axis, ticks in zip((painter.ax.xaxis, painter.ax.yaxis), panel.ticks, strict=True):
-                axis.set_ticks([at for at, _ in ticks], [text for _, text in ticks], **LITERAL)
-                axis.set_minor_locator(NullLocator())
+            self.frame(name, panel)
+            self.painters[name].paint(panel)
         for text in list(self.figure.texts):
             text.remove()
-        self._write(14, 19, scene.title, size=15, bold=True)
-        for row, (label, line) in enumerate(self._lines(scene)):
-            top = self._words_top + _LINE * (row + 0.5)
-            self._write(14, top, label or "", bold=True)
-            self._write(14 if label is None else _NOTE_INDENT, top, line)
+        for x, y, words, font in self.lines(scene):
+            self.figure.text(x / self.width, 1 - y / self.height, words, font=font, **LITERAL)
+
+    def frame(self, name: str, panel: Panel) -> None:
+        """Set a panel's axes, with the same ticks that the canvas shows."""
+        x, y = (
+            replace(axis, ticks=ticks)
+            for axis, ticks in zip((panel.x, panel.y), panel.ticks, strict=True)
+        )
+        painter = self.painters[name]
+        painter.frame(replace(panel, x=x, y=y, title=""))
+        painter.ax.minorticks_off()
+        painter.ax.set_title(panel.title, loc="left", size=PIXEL * _FONT, y=1, **LITERAL)
+
+    def lines(self, scene: Scene) -> list[Line]:
+        """The title, the facts and the notes, each in its place."""
+        plain, bold, large = self._fonts
+        lines = [Line(14, 24, scene.title, large)]
+        for row, (label, text) in enumerate(self._wrapped(scene)):
+            y = self._words_top + _LINE * row + 14
+            lines += [
+                Line(14, y, label or "", bold),
+                Line(14 if label is None else _NOTE_INDENT, y, text, plain),
+            ]
+        return [line for line in lines if line.text]
 
     def _place(self, panel: Panel, left: int, top: int) -> Painter:
         (width, height), (indent, drop) = panel.size, _gutters(panel)
@@ -84,7 +116,7 @@ class SceneFigure:
         )
         return painter
 
-    def _lines(self, scene: Scene) -> list[tuple[str | None, str]]:
+    def _wrapped(self, scene: Scene) -> list[tuple[str | None, str]]:
         """Facts and notes as (heading, line) pairs; facts, which have no heading, come first."""
         facts = "    ".join(f"{label}: {text}".replace(" ", "\xa0") for label, text in scene.facts)
         lines: list[tuple[str | None, str]] = [
@@ -94,16 +126,6 @@ class SceneFigure:
             wrapped = textwrap.wrap(text, int((self.width - _NOTE_INDENT - 14) / _LETTER))
             lines += [(label if k == 0 else "", line) for k, line in enumerate(wrapped)]
         return lines
-
-    def _write(
-        self, x: float, y: float, text: str, size: float = _FONT, bold: bool = False
-    ) -> None:
-        if text:
-            style: dict[str, Any] = {
-                "size": PIXEL * size,
-                "weight": "bold" if bold else "normal",
-            } | LITERAL
-            self.figure.text(x / self.width, 1 - y / self.height, text, va="center", **style)
 
 
 class _Displayable(Figure):

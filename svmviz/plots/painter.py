@@ -53,15 +53,16 @@ class Painter:
         self._marks: dict[str, Mark] = {}
 
     def paint(self, panel: Panel) -> None:
-        """Show this panel in place of the last."""
-        self.frame(panel)
+        """Show this panel's marks in place of the last."""
         for name, mark in self._marks.items():
             if panel.marks.get(name) is not mark:
                 self.artists.pop(name).remove()
         for order, (name, mark) in enumerate(panel.marks.items()):
             if name not in self.artists:
                 self.artists[name] = self._artist(mark, panel)
-            self.artists[name].set(zorder=1 + order / len(panel.marks), in_layout=False)
+            level = 2 if isinstance(mark, Text) else 1
+            self.artists[name].set_zorder(level + order / len(panel.marks))
+            self.artists[name].set_in_layout(False)
         self._marks = dict(panel.marks)
 
     def frame(self, panel: Panel) -> None:
@@ -78,7 +79,7 @@ class Painter:
                 axis.set_ticks(values, texts, **LITERAL)
         ax.set(xlim=(panel.x.low, panel.x.high), ylim=(panel.y.low, panel.y.high))
         ax.grid(False)
-        if panel.title or self._marks:
+        if panel.title:
             ax.set_title(panel.title, loc="left", fontsize="medium", **LITERAL)
 
     def legend(self, panel: Panel, owner: Any = None, **placement: Any) -> Legend | None:

@@ -45,6 +45,7 @@ def show_panel(panel: Panel, ax: Axes | None = None, legend: bool = True) -> Vie
         ax = _new_axes(panel, legend_width=columns * (50 + 8 * longest))
         placement = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
     painter = Painter(ax)
+    painter.frame(panel)
     painter.paint(panel)
     drawn = painter.legend(panel, ncols=columns, **placement) if entries else None
     return View(ax, ax.get_figure(root=True), painter.artists, drawn)  # type: ignore[arg-type]

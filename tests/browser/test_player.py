@@ -125,7 +125,9 @@ def test_jumps_and_skipping_idle_steps(page, movie):
 
 
 def test_keys_work_and_do_not_reach_the_page(page, movie):
-    page.evaluate("() => { window.leaked = []; document.onkeydown = (e) => void leaked.push(e.key) }")
+    page.evaluate(
+        "() => { window.leaked = []; document.onkeydown = (e) => void leaked.push(e.key) }"
+    )
     page.get_by_label("Step", exact=True).focus()
     first_clipped = np.flatnonzero(movie.model.trace_.clipped)[0]
     keys = {

@@ -37,12 +37,15 @@ export class Stage {
     const { title, status, error, panels, facts, notes, tooltip } = this;
     this.node = element("div", "stage", title, panels, status, error, facts, notes, tooltip);
 
-    // The style sheet gives `color` a transition, so any host's change of theme ends up here.
-    this.node.addEventListener("transitionend", (event) => {
-      if (event.target !== this.node) return;
+    // Notebooks mark a change of theme on <body>; a saved page follows the system.
+    this.retheme = () => {
       this.theme = null;
       this.redraw();
-    });
+    };
+    this.hostThemes = new MutationObserver(this.retheme);
+    this.hostThemes.observe(document.body, { attributes: true });
+    this.systemTheme = matchMedia("(prefers-color-scheme: dark)");
+    this.systemTheme.addEventListener("change", this.retheme);
     this.resizes = new ResizeObserver((entries) => {
       for (const { target, contentRect } of entries) {
         const view = this.views.find(({ canvas }) => canvas === target);
@@ -136,6 +139,8 @@ export class Stage {
   }
 
   close() {
+    this.hostThemes.disconnect();
+    this.systemTheme.removeEventListener("change", this.retheme);
     this.resizes.disconnect();
     cancelAnimationFrame(this.pending);
   }
