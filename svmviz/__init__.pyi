@@ -12,3 +12,4 @@ from .plots.steps import plot_step as plot_step
 from .widgets.explore import explore as explore
 from .widgets.player import step_through as step_through
 from .widgets.race import race as race
+from .estimators import PegasosSVC as PegasosSVC

@@ -2,7 +2,8 @@
 
 from .one_against_one import vote
 from .one_class import OneClassSVM
+from .pegasos import PegasosSVC
 from .svc import SVC
 from .svr import SVR
 
-__all__ = ["SVC", "SVR", "OneClassSVM", "vote"]
+__all__ = ["SVC", "SVR", "OneClassSVM", "PegasosSVC", "vote"]

@@ -1,0 +1,161 @@
+"""Pegasos: stochastic subgradient descent on the primal (Shalev-Shwartz et al. 2011)."""
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Floats
+from .cache import KernelCache
+from .certificate import Certificate, measure
+from .loop import NEEDS_ROW
+from .pegasos_loop import COUNTERS, DRAW, Descent, descend
+from .pegasos_trace import PegasosTrace, primal_value
+from .problem import DualProblem
+from .progress import checkpoint
+from .recording import MOST_STEPS
+from .solve import Solution
+
+_SLICE = 20_000_000  # Multiplications in one slice: about ten milliseconds.
+
+
+class Pegasos:
+    """A run of Pegasos on a classification problem, which can be paused and taken up again.
+
+    An epoch visits every point once, in a new random order and in batches of equal size.
+    """
+
+    def __init__(
+        self,
+        problem: DualProblem,
+        primal: bool,
+        schedule: str,
+        batch_size: int,
+        cache_size: float,
+        seed: int,
+    ) -> None:
+        self.problem, n = problem, problem.n
+        features = problem.features if primal else None
+        self.cache = KernelCache(problem, cache_size) if features is None else None
+        self._form: tuple
+        if self.cache is not None:
+            self._form, self._cost = (None, None, self.cache.shelf), n * (1 + problem.X.shape[1] // 8)
+        elif sparse.issparse(features):
+            csr = features.data, features.indices, features.indptr
+            self._form, self._cost = (None, csr, None), 8 * features.nnz // n
+        else:
+            self._form, self._cost = (np.ascontiguousarray(features), None, None), features.shape[1]
+        self.state = Descent(
+            y=problem.y,
+            weights=problem.C / problem.C.mean(),
+            rho=float(1 / problem.C.sum()),  # ρ = 1/(nC)
+            inverse=schedule == "inverse",
+            batches=-(-n // batch_size),
+            v=np.zeros(n if features is None else features.shape[1]),
+            pushes=np.zeros(n),
+            order=np.arange(n),
+            margins=np.empty(n),
+            kinks=np.empty((2, n)),
+        )
+        self.counters = np.zeros(1, COUNTERS)
+        self.now = self.counters[0]
+        self.now["seed"], self.now["scale"] = seed, 1.0
+        self.log = np.empty(0, DRAW)
+        self._earlier = [(0, np.zeros(n))] * 2
+
+    @property
+    def epochs(self) -> int:
+        """How many epochs are complete."""
+        return int(self.now["epochs"])
+
+    @property
+    def lambdas(self) -> Floats:
+        """The λ of w = Σ λᵢyᵢφ(xᵢ): what is left of each point's pushes."""
+        return self.now["scale"] * self.state.pushes
+
+    def run(self, last_epoch: int) -> None:
+        """Go on to the end of an epoch."""
+        samples = 1 + _SLICE // (self._cost + 50)
+        while self.epochs < last_epoch:
+            status = descend(self.state, *self._form, self.counters, last_epoch, samples, self.log)
+            if status == NEEDS_ROW and self.cache is not None:
+                urgency = -self.state.y * (self.now["scale"] * self.state.v + self.now["b"])
+                self.cache.load(int(self.now["row"]), urgency, int(self.now["steps"]))
+            checkpoint()
+
+    def certificate(self) -> Certificate:
+        """Pegasos's primal value, and a dual value that no solution can go below."""
+        problem, lambdas, b = self.problem, self.lambdas, float(self.now["best_b"])
+        scores = self.now["scale"] * self.state.v
+        if self.cache is None:
+            scores = problem.features @ scores
+        # Pegasos ignores the dual's constraints. Meet them: clip, and scale the heavier class down.
+        feasible, positive = np.clip(self._recent(lambdas), 0, problem.C), problem.y > 0
+        totals = np.array([feasible @ ~positive, feasible @ positive])
+        shares = totals.min() / np.maximum(totals, 1e-300)
+        feasible *= np.where(positive, shares[1], shares[0])
+        errors = problem.errors(feasible)
+        _, _, dual, violation = measure(problem.y, problem.p, problem.C, feasible, errors)
+        primal = float(primal_value(problem, lambdas, scores, b))
+        has_gap = problem.kernel.positive_semidefinite
+        return Certificate.of(primal, max(dual, 0.0), violation, has_gap)
+
+    def _recent(self, lambdas: Floats) -> Floats:
+        """Under 1/(ρt), λ is a mean over all epochs. Leave out the early ones, which were wild."""
+        epochs, then = self._earlier[0]
+        self._earlier = [self._earlier[1], (self.epochs, lambdas)]
+        if not self.state.inverse:
+            return lambdas
+        return (self.epochs * lambdas - epochs * then) / (self.epochs - epochs)
+
+
+def solve_pegasos(
+    problem: DualProblem,
+    *,
+    form: str = "auto",
+    schedule: str = "inverse",
+    batch_size: int = 1,
+    max_iter: int = 1000,
+    tol: float | None = 0.02,
+    cache_size: float = 200,
+    record: bool = False,
+    seed: int = 0,
+) -> Solution:
+    """Run Pegasos for `max_iter` epochs, or until its primal is provably within `tol` of the best.
+
+    The parameters are those of `svmviz.PegasosSVC`.
+
+    Examples
+    --------
+    >>> from svmviz.kernels import Linear
+    >>> problem = DualProblem(Linear(), np.array([[1.0], [3.0]]), np.array([-1, 1]), p=-1, C=0.1)
+    >>> solution = solve_pegasos(problem)
+    >>> solution.w.round(3), round(solution.b, 3)
+    (array([0.2]), -0.4)
+    """
+    problem.diagonal  # noqa: B018 (it raises if the kernel overflows)
+    if form == "primal" and problem.features is None:
+        raise ValueError(
+            f"form='primal' keeps w, but the kernel {problem.kernel.formula} has too many features "
+            "for that. Use form='kernel'."
+        )
+    run = Pegasos(problem, form != "kernel", schedule, batch_size, cache_size, seed)
+    if record:
+        run.log = np.empty(min(max_iter * problem.n, max(MOST_STEPS, problem.n)), DRAW)
+    while True:  # Proof costs more than an epoch, so ask for it ever more rarely.
+        run.run(max_iter if tol is None else min(max_iter, 2 + run.epochs * 4 // 3))
+        certificate = run.certificate()
+        proven = tol is not None and certificate.gap <= tol / (1 + tol)  # P ≤ (1 + tol) D
+        if proven or run.epochs == max_iter:
+            break
+    failure = None
+    if tol is not None and not proven and problem.kernel.positive_semidefinite:
+        failure = (
+            f"After max_iter={max_iter} epochs Pegasos is not provably within tol={tol:g} of the "
+            f"optimum: the duality gap is {certificate.gap:.2g}. The epochs that it needs grow with "
+            "C. Standardise the features, lower C or raise max_iter; tol=None asks for no proof."
+        )
+    lambdas, b = run.lambdas, float(run.now["best_b"])
+    w = problem.w(lambdas) if run.cache is not None else run.now["scale"] * run.state.v
+    trace = PegasosTrace(problem, run.state, run.log, run.epochs, b) if record else None
+    return Solution(
+        lambdas, problem.intercept(b, w), w, certificate, run.epochs, "pegasos", failure, trace
+    )

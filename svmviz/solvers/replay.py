@@ -1,0 +1,36 @@
+"""What the traces of Pegasos and the core vector machine share."""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from .problem import DualProblem
+
+StepType = TypeVar("StepType")
+
+
+class Replay(ABC, Generic[StepType]):
+    """A recorded run: a sequence of steps, from the start at 0 to the end at −1."""
+
+    def __init__(self, problem: DualProblem) -> None:
+        self.problem, self.kernel = problem, problem.kernel
+        self.rows, self.y, self.C = problem.rows, problem.y, problem.C
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def _step(self, k: int) -> StepType: ...
+
+    def __getitem__(self, k: int) -> StepType:
+        k = operator.index(k)
+        if not -len(self) <= k < len(self):
+            raise IndexError(f"There is no step {k}: the steps run from 0 to {len(self) - 1}.")
+        return self._step(k % len(self))
+
+    def __iter__(self) -> Iterator[StepType]:
+        return (self._step(k) for k in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self) - 1:,} steps>"
