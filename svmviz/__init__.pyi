@@ -2,6 +2,7 @@ from . import datasets as datasets
 from . import kernels as kernels
 from .estimators import SVC as SVC
 from .estimators import SVR as SVR
+from .estimators import CoreVectorSVC as CoreVectorSVC
 from .estimators import OneClassSVM as OneClassSVM
 from .export.movie import animate as animate
 from .kernels.mercer import is_mercer as is_mercer
@@ -13,3 +14,5 @@ from .widgets.explore import explore as explore
 from .widgets.player import step_through as step_through
 from .widgets.race import race as race
 from .estimators import PegasosSVC as PegasosSVC
+from .estimators import WestonWatkinsSVC as WestonWatkinsSVC
+from .plots.decision import plot_decision as plot_decision

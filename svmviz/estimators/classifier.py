@@ -12,6 +12,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from ..arrays import Floats, Ints, Points
 from ..kernels import Expansion, Kernel, Precomputed
 from ..solvers import DualProblem, Solution
+from ..solvers.outcome import Outcome
 from .base import KernelEstimator
 from .checks import check_positive, checked_weights
 from .one_against_one import class_scores, vote
@@ -121,7 +122,9 @@ class PairwiseClassifier(KernelClassifier):
         self.margin_width_ = np.nan
         if n_classes == 2 and self.kernel_.positive_semidefinite:
             (solution,) = solutions
-            if solution.w is None:  # D = Σλ − ½‖w‖²
+            if isinstance(solution, Outcome):
+                squared_norm = solution.squared_norm
+            elif solution.w is None:  # D = Σλ − ½‖w‖²
                 squared_norm = 2 * (solution.lambdas.sum() - solution.certificate.dual)
             else:
                 squared_norm = solution.w @ solution.w

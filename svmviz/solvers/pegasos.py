@@ -7,12 +7,12 @@ from ..arrays import Floats
 from .cache import KernelCache
 from .certificate import Certificate, measure
 from .loop import NEEDS_ROW
+from .outcome import Outcome
 from .pegasos_loop import COUNTERS, DRAW, Descent, descend
 from .pegasos_trace import PegasosTrace, primal_value
 from .problem import DualProblem
 from .progress import checkpoint
 from .recording import MOST_STEPS
-from .solve import Solution
 
 _SLICE = 20_000_000  # Multiplications in one slice: about ten milliseconds.
 
@@ -37,7 +37,10 @@ class Pegasos:
         self.cache = KernelCache(problem, cache_size) if features is None else None
         self._form: tuple
         if self.cache is not None:
-            self._form, self._cost = (None, None, self.cache.shelf), n * (1 + problem.X.shape[1] // 8)
+            self._form, self._cost = (
+                (None, None, self.cache.shelf),
+                n * (1 + problem.X.shape[1] // 8),
+            )
         elif sparse.issparse(features):
             csr = features.data, features.indices, features.indptr
             self._form, self._cost = (None, csr, None), 8 * features.nnz // n
@@ -51,6 +54,7 @@ class Pegasos:
             batches=-(-n // batch_size),
             v=np.zeros(n if features is None else features.shape[1]),
             pushes=np.zeros(n),
+            violations=np.zeros(n),
             order=np.arange(n),
             margins=np.empty(n),
             kinks=np.empty((2, n)),
@@ -81,30 +85,30 @@ class Pegasos:
                 self.cache.load(int(self.now["row"]), urgency, int(self.now["steps"]))
             checkpoint()
 
-    def certificate(self) -> Certificate:
-        """Pegasos's primal value, and a dual value that no solution can go below."""
-        problem, lambdas, b = self.problem, self.lambdas, float(self.now["best_b"])
-        scores = self.now["scale"] * self.state.v
-        if self.cache is None:
-            scores = problem.features @ scores
-        # Pegasos ignores the dual's constraints. Meet them: clip, and scale the heavier class down.
-        feasible, positive = np.clip(self._recent(lambdas), 0, problem.C), problem.y > 0
-        totals = np.array([feasible @ ~positive, feasible @ positive])
-        shares = totals.min() / np.maximum(totals, 1e-300)
-        feasible *= np.where(positive, shares[1], shares[0])
-        errors = problem.errors(feasible)
-        _, _, dual, violation = measure(problem.y, problem.p, problem.C, feasible, errors)
-        primal = float(primal_value(problem, lambdas, scores, b))
+    def scores(self) -> Floats:
+        """Return w·φ(xᵢ) for each point."""
+        scaled = self.now["scale"] * self.state.v
+        return scaled if self.cache is not None else self.problem.features @ scaled
+
+    def certificate(self, scores: Floats) -> Certificate:
+        """Return Pegasos's primal value, and a dual value that no solution can go below."""
+        problem, guess = self.problem, self._dual_guess()
+        _, _, dual, violation = measure(
+            problem.y, problem.p, problem.C, guess, problem.errors(guess)
+        )
+        primal = primal_value(problem, self.lambdas, scores, float(self.now["best_b"]))
         has_gap = problem.kernel.positive_semidefinite
         return Certificate.of(primal, max(dual, 0.0), violation, has_gap)
 
-    def _recent(self, lambdas: Floats) -> Floats:
-        """Under 1/(ρt), λ is a mean over all epochs. Leave out the early ones, which were wild."""
+    def _dual_guess(self) -> Floats:
+        """Return feasible multipliers, from how often each point has violated its margin lately."""
         epochs, then = self._earlier[0]
-        self._earlier = [self._earlier[1], (self.epochs, lambdas)]
-        if not self.state.inverse:
-            return lambdas
-        return (self.epochs * lambdas - epochs * then) / (self.epochs - epochs)
+        self._earlier = [self._earlier[1], (self.epochs, self.state.violations.copy())]
+        guess = self.problem.C * (self.state.violations - then) / (self.epochs - epochs)
+        positive = self.problem.y > 0  # Σλy = 0: scale the heavier class down.
+        totals = np.array([guess @ ~positive, guess @ positive])
+        shares = totals.min() / np.maximum(totals, 1e-300)
+        return guess * np.where(positive, shares[1], shares[0])
 
 
 def solve_pegasos(
@@ -118,7 +122,7 @@ def solve_pegasos(
     cache_size: float = 200,
     record: bool = False,
     seed: int = 0,
-) -> Solution:
+) -> Outcome:
     """Run Pegasos for `max_iter` epochs, or until its primal is provably within `tol` of the best.
 
     The parameters are those of `svmviz.PegasosSVC`.
@@ -142,7 +146,8 @@ def solve_pegasos(
         run.log = np.empty(min(max_iter * problem.n, max(MOST_STEPS, problem.n)), DRAW)
     while True:  # Proof costs more than an epoch, so ask for it ever more rarely.
         run.run(max_iter if tol is None else min(max_iter, 2 + run.epochs * 4 // 3))
-        certificate = run.certificate()
+        scores = run.scores()
+        certificate = run.certificate(scores)
         proven = tol is not None and certificate.gap <= tol / (1 + tol)  # P ≤ (1 + tol) D
         if proven or run.epochs == max_iter:
             break
@@ -156,6 +161,5 @@ def solve_pegasos(
     lambdas, b = run.lambdas, float(run.now["best_b"])
     w = problem.w(lambdas) if run.cache is not None else run.now["scale"] * run.state.v
     trace = PegasosTrace(problem, run.state, run.log, run.epochs, b) if record else None
-    return Solution(
-        lambdas, problem.intercept(b, w), w, certificate, run.epochs, "pegasos", failure, trace
-    )
+    squared_norm, b = float((lambdas * problem.y) @ scores), problem.intercept(b, w)
+    return Outcome(lambdas, b, w, certificate, run.epochs, "pegasos", failure, trace, squared_norm)

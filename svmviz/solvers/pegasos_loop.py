@@ -41,7 +41,8 @@ class Descent(NamedTuple):
     inverse: bool  # Whether the schedule is 1/(ρt).
     batches: int  # Steps in an epoch.
     v: Floats  # The primal form keeps w / scale; the kernel form, w·φ(xᵢ) / scale for each point.
-    pushes: Floats  # λ / scale, where w = Σ λᵢyᵢφ(xᵢ). Under 1/(ρt) it counts the violations.
+    pushes: Floats  # λ / scale, where w = Σ λᵢyᵢφ(xᵢ).
+    violations: Floats  # How often each point has pushed. Under 1/(ρt), λ is in proportion.
     order: Ints
     margins: Floats  # y·f at each place of the order.
     kinks: Floats  # Room for `_best_bias`, with shape (2, n).
@@ -111,6 +112,7 @@ def descend(
                 for k in range(n):
                     v[k] += signed * row[k]
             state.pushes[i] += amount
+            state.violations[i] += 1
         if now["epochs"] * n + place < len(log):
             draw = log[now["epochs"] * n + place]
             draw["row"], draw["margin"], draw["b"] = i, margins[place], now["b"]

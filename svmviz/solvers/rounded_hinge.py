@@ -1,0 +1,137 @@
+"""Newton's method for ½‖W‖² plus hinge losses whose corners are rounded into parabolas.
+
+Each loss has a multiplier, its slope: λ = clip(offset − σ · margin, 0, upper). The minimum is where
+W = Σ λv, with v the margin's gradient. The objective is quadratic while no λ enters or leaves its
+bounds, so Newton's method ends after a few steps, however large C is.
+
+The squared slack is such a loss, with σ = C and no upper bound. The plain hinge is the limit of a
+sequence of them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from ..arrays import Bools, Floats
+from ..compiling import compiled
+from ..kernels.base import blocks, dense
+from .factor import pivoted_cholesky
+from .problem import DualProblem
+from .progress import checkpoint
+
+_MOST_STEPS = 60
+_MOST_ENTRIES = 2**26  # Half a gigabyte.
+
+
+def thin_features(problem: DualProblem, most: int) -> Floats | None:
+    """Return Z with ZZᵀ = K to rounding, if that takes at most so many columns."""
+    most = min(most, _MOST_ENTRIES // problem.n)
+    if problem.features is not None and problem.features.shape[1] <= most:
+        return dense(problem.features)
+    accuracy = min(1e-7 / problem.C.sum(), 1e-10 * problem.diagonal.max())
+    most = min(most, problem.n)
+    return pivoted_cholesky(problem.kernel, problem.points, problem.diagonal, accuracy, most)
+
+
+class Margins(NamedTuple):
+    """q margins for each of n points, as linear functions of the k columns of W.
+
+    Margin j of point i is Σₐ signs[i, j, a] · (features[i] @ W[:, a]).
+    """
+
+    features: Floats
+    signs: Floats
+
+    def of(self, W: Floats) -> Floats:
+        """Return the margins, with shape (n, q)."""
+        return np.einsum("iqa,ia->iq", self.signs, self.features @ W)
+
+    def pull(self, lambdas: Floats) -> Floats:
+        """Return Σ λv, shaped like W."""
+        return self.features.T @ np.einsum("iqa,iq->ia", self.signs, lambdas)
+
+    def newton_step(self, free: Bools, sigma: Floats, downhill: Floats) -> Floats:
+        """Solve (I + Σ σvvᵀ) d = downhill, summed over the free margins, in the smaller space."""
+        points, places = np.nonzero(free)
+        if len(points) == 0:
+            return downhill
+        signs, sigma = self.signs[points, places], sigma[points, places]
+        if 2 * len(points) <= downhill.size:  # Woodbury's identity
+            Z = self.features[points]
+            matrix = (Z @ Z.T) * (signs @ signs.T)
+            pulls = _solve(matrix, 1 / sigma, ((Z @ downhill) * signs).sum(axis=1))
+            return downhill - Z.T @ (pulls[:, None] * signs)
+
+        r, k = downhill.shape
+        matrix = np.zeros((k, r, k, r))
+        for a in range(k):
+            for c in range(a + 1):
+                weights = sigma * signs[:, a] * signs[:, c]
+                used = np.flatnonzero(weights)
+                for part in blocks(len(used), 2**20 // r):
+                    Z = self.features[points[used[part]]]
+                    matrix[a, :, c] += (Z.T * weights[used[part]]) @ Z
+                    checkpoint()
+        return _solve(matrix.reshape(k * r, -1), 1.0, downhill.T.ravel()).reshape(k, r).T
+
+
+def _solve(lower: Floats, ridge: Floats | float, right: Floats) -> Floats:
+    """Solve with the symmetric matrix that has this lower triangle, plus a ridge."""
+    diagonal = np.einsum("ii->i", lower)
+    diagonal += np.maximum(ridge, 2e-15 * len(lower) ** 0.5 * diagonal)  # Above the rounding.
+    _, solution, failed = dposv(lower.T, right, overwrite_a=True)
+    return np.zeros_like(right) if failed else solution
+
+
+def minimise(
+    margins: Margins, W: Floats, offsets: Floats, sigma: Floats, upper: Floats
+) -> tuple[Floats, Floats, int]:
+    """Start from W, and return the minimum, its multipliers, and the number of steps.
+
+    `offsets`, `sigma` and `upper` have an entry for each margin.
+    """
+    unclipped = offsets - sigma * margins.of(W)
+    lambdas, steps, exact = np.clip(unclipped, 0, upper), 0, 0
+    # The second exact step in a row clears what rounding left of the first.
+    while exact < 2 and steps < _MOST_STEPS:
+        free = (unclipped > 0) & (unclipped < upper)
+        direction = margins.newton_step(free, sigma, margins.pull(lambdas) - W)
+        rates = margins.of(direction)
+        length = _best_length(
+            np.vdot(W, direction), np.vdot(direction, direction),
+            unclipped.ravel(), rates.ravel(), sigma.ravel(), upper.ravel(),
+        )  # fmt: skip
+        W, unclipped = W + length * direction, unclipped - length * sigma * rates
+        lambdas, steps = np.clip(unclipped, 0, upper), steps + 1
+        exact = exact + 1 if length in (0, 1) else 0
+        checkpoint(1)
+    return W, lambdas, steps
+
+
+@compiled(fastmath={"reassoc"})
+def _best_length(
+    along: float, squared: float, unclipped: Floats, rates: Floats, sigma: Floats, upper: Floats
+) -> float:
+    """Return the share of a Newton step at which the objective stops falling.
+
+    That is exactly 1 if no multiplier meets or leaves a bound on the way. Otherwise the slope is a
+    rising broken line, and its zero is found by Newton's method, kept inside a bracket.
+    """
+    low, high, t = 0.0, np.inf, 1.0
+    for trial in range(50):
+        slope, curvature, crossings = along + t * squared, squared, 0
+        for j in range(len(rates)):
+            before, after = unclipped[j], unclipped[j] - t * sigma[j] * rates[j]
+            slope -= min(max(after, 0.0), upper[j]) * rates[j]
+            curvature += sigma[j] * rates[j] ** 2 if (after > 0) & (after < upper[j]) else 0.0
+            crossings += ((before > 0) != (after > 0)) | ((before < upper[j]) != (after < upper[j]))
+        if trial == 0 and crossings == 0:
+            return 1.0
+        if abs(slope) <= 1e-9 * t * curvature:
+            return t
+        low, high = (t, high) if slope < 0 else (low, t)
+        t -= slope / curvature
+        if not low < t < high:
+            t = (low + high) / 2
+    return low

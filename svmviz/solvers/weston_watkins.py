@@ -1,0 +1,208 @@
+"""Weston and Watkins's joint machine (1999), by two roads to one optimum.
+
+    min ½ Σ_c ‖w_c‖² + Σᵢ Cᵢ Σ_{c ≠ yᵢ} max(0, 1 + f_c(xᵢ) − f_yᵢ(xᵢ))
+
+The steps of `cycles` come first. Where they are slow, as at large C, the kernel matrix usually has
+a low rank, and the method of multipliers finishes on a thin factor of it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Points
+from ..kernels import Kernel
+from ..kernels.base import blocks
+from .cache import MISSING, KernelCache
+from .certificate import Certificate
+from .cycles import COUNTERS, Flows, fill_biases, take_steps
+from .loop import NEEDS_ROW, OPTIMAL, PAUSED
+from .problem import DualProblem
+from .progress import checkpoint
+from .rounded_hinge import Margins, minimise, thin_features
+
+_SLICE = 20_000_000  # Multipliers visited in one slice: about ten milliseconds.
+_MOST_UNKNOWNS = 3000  # Of Newton's method: classes × features.
+
+
+@dataclass(frozen=True, eq=False)
+class JointSolution:
+    """w_c = Σᵢ coefficients[c, i] φ(xᵢ) and b_c for each class c. The rest is as in `Solution`."""
+
+    coefficients: Floats
+    b: Floats
+    w: Floats | None
+    certificate: Certificate
+    n_iter: int = 0
+    solver: str = "smo"
+    failure: str | None = None
+
+    @property
+    def shortfall(self) -> float:
+        """The larger of the KKT violation and the gap."""
+        return float(np.fmax(self.certificate.kkt_violation, self.certificate.gap))
+
+
+class JointMachine:
+    """The multipliers of points that are sorted by class, and the ways to improve them."""
+
+    def __init__(self, problem: DualProblem, codes: Ints, cache_size: float) -> None:
+        self.problem, self.codes = problem, codes
+        self.flows = Flows.of(np.bincount(codes), problem.C, problem.diagonal)
+        self.k, self.own = len(self.flows.gains), (codes, np.arange(problem.n))
+        room_for_a_cycle = 4 * self.k * problem.n * 8 / 2**20
+        self.cache = KernelCache(problem, max(cache_size, room_for_a_cycle))
+        self.counters = np.zeros(1, COUNTERS)
+        self.now = self.counters[0]
+
+    def descend(self, tol: float, last_step: int) -> JointSolution:
+        """Step round cycles, to ever smaller violations, until the gap is within `tol` too."""
+        target = tol
+        while True:
+            status = self._run(target, last_step)
+            solution = self.certified()
+            violation, gap = solution.certificate.kkt_violation, solution.certificate.gap
+            if status != OPTIMAL or solution.shortfall <= tol or target < 1e-13:
+                return solution
+            target = min(target, violation) * np.clip(0.7 * tol / np.fmax(gap, tol), 0.01, 0.7)
+
+    def _run(self, tol: float, last_step: int) -> int:
+        n, now, flows = self.problem.n, self.now, self.flows
+        in_a_slice = 1 + _SLICE // (self.k**3 + n * (self.k + self.cache.shelf.points.shape[1]))
+        while True:
+            before = int(now["steps"])
+            pause = min(last_step, before + in_a_slice)
+            status = take_steps(flows, self.cache.shelf, float(tol), self.counters, pause)
+            checkpoint(int(now["steps"]) - before)
+            if status == NEEDS_ROW:
+                scores = flows.scores + self._biases()[0][:, None]
+                own, scores[self.own] = scores[self.own], -np.inf
+                self.cache.load(int(now["row"]), scores.max(axis=0) - own, int(now["clock"]))
+            elif status != PAUSED or now["steps"] >= last_step:
+                return status
+
+    def by_multipliers(self, features: Floats, b: Floats) -> Iterator[tuple[JointSolution, int]]:
+        """Yield ever better solutions, and the Newton steps that each took.
+
+        Each round maximises the dual less ‖λ − λ_before‖²/2σ, which in the primal rounds the
+        hinges' corners off over a width of C/σ. The biases are held near their last values likewise.
+        """
+        problem, (n, r), k = self.problem, features.shape, self.k
+        rivals = (self.codes[:, None] + np.arange(1, k)) % k
+        places = rivals, np.arange(n)[:, None]
+        constant = 30 * max(problem.diagonal.mean(), 1 / problem.C.mean()) ** 0.5
+        signs = np.eye(k)[self.codes, None] - np.eye(k)[rivals]
+        margins = Margins(np.column_stack([features, np.full(n, constant)]), signs)
+        upper, lambdas = np.repeat(problem.C[:, None], k - 1, axis=1), self.flows.lambdas[places]
+        explicit = problem.features is not None and problem.features.shape[1] == r
+        W = margins.pull(lambdas)
+        for sharpness in np.minimum(4.0 ** np.arange(16), 1e6):
+            W[r], sigma = 0.0, np.full(upper.shape, sharpness * problem.C.mean())
+            offsets = lambdas + sigma * (1 - signs @ b)
+            W, lambdas, steps = minimise(margins, W, offsets, sigma, upper)
+            b, self.flows.lambdas[places] = b + constant * W[r], lambdas
+            yield self.certified(W[:r].copy() if explicit else None), steps
+
+    def certified(self, w: Floats | None = None) -> JointSolution:
+        """Judge the multipliers, with scores computed afresh: from `w`, if that is given."""
+        problem, flows = self.problem, self.flows
+        coefficients = -flows.lambdas + 0.0
+        coefficients[self.own] = flows.lambdas.sum(axis=0)
+        if problem.features is None:
+            flows.scores[:] = self._kernel_scores(coefficients)
+            primal_norm = dual_norm = np.vdot(coefficients, flows.scores)
+        else:
+            summed = problem.features.T @ coefficients.T
+            w = summed if w is None else w
+            flows.scores[:] = (problem.features @ w).T
+            primal_norm, dual_norm = np.vdot(w, w), np.vdot(summed, summed)
+        b, violation = self._biases()
+        scores = flows.scores + b[:, None]
+        slack = np.maximum(1 + scores - scores[self.own], 0.0)
+        slack[self.own] = 0.0
+        primal = float(primal_norm / 2 + slack.sum(axis=0) @ problem.C)
+        dual = float(flows.lambdas.sum() - dual_norm / 2)
+        # The dual is a bound only where each class's flows balance.
+        imbalance = np.abs(coefficients.sum(axis=1)).max() / (flows.lambdas.sum() or 1.0)
+        violation = max(violation, 1.0) if imbalance > 1e-8 else violation
+        has_gap = problem.kernel.positive_semidefinite
+        return JointSolution(coefficients, b, w, Certificate.of(primal, dual, violation, has_gap))
+
+    def _biases(self) -> tuple[Floats, float]:
+        b = np.empty(self.k)
+        violation = fill_biases(self.flows, b)
+        return b - b.mean(), violation
+
+    def _kernel_scores(self, coefficients: Floats) -> Floats:
+        problem, shelf = self.problem, self.cache.shelf
+        owners = shelf.owner[shelf.owner != MISSING]
+        scores = coefficients[:, owners] @ shelf.table[: len(owners), : problem.n]
+        others = np.flatnonzero(coefficients.any(axis=0) & (shelf.slot_of == MISSING))
+        for part in blocks(len(others), max(96, 2**24 // problem.n)):
+            some, points = others[part], problem.points
+            scores += problem.kernel.weighted_sum(points[some], coefficients[:, some].T, points).T
+            checkpoint()
+        return scores
+
+
+def solve_weston_watkins(
+    kernel: Kernel,
+    X: Points,
+    codes: Ints,
+    C: Floats,
+    *,
+    tol: float = 1e-4,
+    max_iter: int = -1,
+    cache_size: float = 200,
+) -> JointSolution:
+    """Solve the joint problem for points of classes 0 … k − 1. It always ends.
+
+    Examples
+    --------
+    >>> from svmviz.kernels import Linear
+    >>> X, codes = np.array([[-1.0], [0.0], [1.0]]), np.array([0, 1, 2])
+    >>> solution = solve_weston_watkins(Linear(), X, codes, C=np.full(3, 10.0), tol=1e-8)
+    >>> solution.w.round(3) + 0.0, solution.b.round(3)
+    (array([[-2.,  0.,  2.]]), array([-0.333,  0.667, -0.333]))
+    """
+    order = np.argsort(codes, kind="stable")
+    problem = DualProblem(kernel, X, np.ones(len(codes)), -1.0, C[order], rows=order)
+    machine = JointMachine(problem, codes[order], cache_size)
+    size = problem.n * (machine.k - 1)
+    last_step = max_iter if max_iter >= 0 else 100_000 + 1000 * size
+    solution, newton_steps = machine.descend(tol, min(last_step, 1000 + 5 * size)), 0
+
+    if not solution.shortfall <= tol and machine.now["steps"] < last_step:
+        can_factor = kernel.positive_semidefinite and size * machine.k <= 2**25
+        features = thin_features(problem, _MOST_UNKNOWNS // machine.k) if can_factor else None
+        if features is None:
+            solution = machine.descend(tol, last_step)
+        else:
+            for found, steps in machine.by_multipliers(features, solution.b):
+                newton_steps += steps
+                if found.certificate.gap < solution.certificate.gap or found.shortfall <= tol:
+                    solution = replace(found, solver="newton")
+                if found.shortfall <= tol or machine.now["steps"] + newton_steps >= last_step:
+                    break
+
+    n_iter = int(machine.now["steps"]) + newton_steps
+    failure = (
+        None if solution.shortfall <= tol else _failure(solution, tol, n_iter >= max_iter >= 0)
+    )
+    b = solution.b if problem.centre is None else solution.b - problem.centre @ solution.w
+    coefficients = solution.coefficients[:, np.argsort(order)]
+    return replace(solution, coefficients=coefficients, b=b, n_iter=n_iter, failure=failure)
+
+
+def _failure(solution: JointSolution, tol: float, out_of_steps: bool) -> str:
+    cure = (
+        "It reached max_iter. Raise that, or set it to -1."
+        if out_of_steps
+        else "The problem is too badly conditioned. Scale the features, with StandardScaler for "
+        "example, lower C or the degree, or raise tol."
+    )
+    return (
+        f"The fit stopped short of tol={tol:g}, with a KKT violation or duality gap of "
+        f"{solution.shortfall:.2g}. {cure}"
+    )
