@@ -4,6 +4,8 @@ from .estimators import SVC as SVC
 from .estimators import SVR as SVR
 from .estimators import CoreVectorSVC as CoreVectorSVC
 from .estimators import OneClassSVM as OneClassSVM
+from .estimators import PegasosSVC as PegasosSVC
+from .estimators import WestonWatkinsSVC as WestonWatkinsSVC
 from .export.movie import animate as animate
 from .kernels.mercer import is_mercer as is_mercer
 from .plots.decision import plot_decision as plot_decision
@@ -13,6 +15,3 @@ from .plots.steps import plot_step as plot_step
 from .widgets.explore import explore as explore
 from .widgets.player import step_through as step_through
 from .widgets.race import race as race
-from .estimators import PegasosSVC as PegasosSVC
-from .estimators import WestonWatkinsSVC as WestonWatkinsSVC
-from .plots.decision import plot_decision as plot_decision

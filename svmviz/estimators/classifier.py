@@ -127,7 +127,7 @@ class PairwiseClassifier(KernelClassifier):
             elif solution.w is None:  # D = Σλ − ½‖w‖²
                 squared_norm = 2 * (solution.lambdas.sum() - solution.certificate.dual)
             else:
-                squared_norm = solution.w @ solution.w
+                squared_norm = float(solution.w @ solution.w)
             self.margin_width_ = 2 / float(squared_norm) ** 0.5 if squared_norm > 0 else np.inf
 
     def decision_function(self, X: Any) -> Floats:

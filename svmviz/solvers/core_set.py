@@ -74,7 +74,7 @@ class _BallBySMO:
 
 
 class _BallByNewton:
-    """Fits the ball in the primal, where the kernel has few features. C can be as large as it likes."""
+    """Fits the ball in the primal, where the kernel has few features, quickly at any C."""
 
     def __init__(self, problem: DualProblem, features: Floats) -> None:
         self.problem, self.features = problem, features

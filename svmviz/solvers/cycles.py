@@ -37,10 +37,10 @@ class Flows(NamedTuple):
     def of(cls, counts: Ints, C: Floats, diagonal: Floats) -> "Flows":
         """Return the state with no flow."""
         k, n = len(counts), len(C)
-        tables = (np.full((k, k), -np.inf) for _ in range(3))
+        rising, falling, gains = np.full((3, k, k), -np.inf)
         return cls(
             np.append(0, np.cumsum(counts)), C, diagonal, np.zeros((k, n)), np.zeros((k, n)),
-            *tables, np.zeros((k + 1, k)), np.zeros((4, k + 1), np.intp),
+            rising, falling, gains, np.zeros((k + 1, k)), np.zeros((4, k + 1), np.intp),
         )  # fmt: skip
 
 
@@ -75,7 +75,7 @@ def take_steps(flows: Flows, shelf: Shelf, tol: float, counters: Records, last_s
                 return NEEDS_ROW
         points[length], slots[length] = points[0], slots[0]
 
-        # Each class on the cycle gains t·φ(the point that flow leaves by) − t·φ(the one it came by).
+        # Each class on the cycle gains t·φ(the point of its outflow) − t·φ(that of its inflow).
         eta = 0.0
         for e in range(length):
             i, j = points[e], points[e + 1]

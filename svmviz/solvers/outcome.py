@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .solve import Solution
+from .solution import Solution
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """Pegasos: stochastic subgradient descent on the primal (Shalev-Shwartz et al. 2011)."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -33,7 +35,7 @@ class Pegasos:
         seed: int,
     ) -> None:
         self.problem, n = problem, problem.n
-        features = problem.features if primal else None
+        features: Any = problem.features if primal else None
         self.cache = KernelCache(problem, cache_size) if features is None else None
         self._form: tuple
         if self.cache is not None:
@@ -155,8 +157,8 @@ def solve_pegasos(
     if tol is not None and not proven and problem.kernel.positive_semidefinite:
         failure = (
             f"After max_iter={max_iter} epochs Pegasos is not provably within tol={tol:g} of the "
-            f"optimum: the duality gap is {certificate.gap:.2g}. The epochs that it needs grow with "
-            "C. Standardise the features, lower C or raise max_iter; tol=None asks for no proof."
+            f"optimum: the duality gap is {certificate.gap:.2g}. It needs more epochs "
+            "at larger C. Scale the features, lower C or raise max_iter; tol=None asks for no proof."
         )
     lambdas, b = run.lambdas, float(run.now["best_b"])
     w = problem.w(lambdas) if run.cache is not None else run.now["scale"] * run.state.v

@@ -176,7 +176,9 @@ class PegasosTrace(Replay[PegasosStep]):
         count = 250 if self.problem.n <= 2000 else 60
         steps = np.unique(np.geomspace(1, len(self) - 1, count).round().astype(np.intp))
         steps = np.append(0, steps)
-        primal = [primal_value(self.problem, *self._state(k), self._bias(k)) for k in steps]
+        primal = [
+            primal_value(self.problem, *self._state(k), self._bias(k)) for k in steps.tolist()
+        ]
         return steps, np.array(primal)
 
     def expansion(self, step: PegasosStep) -> Expansion:

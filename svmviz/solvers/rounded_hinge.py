@@ -16,7 +16,7 @@ from scipy.linalg.lapack import dposv
 from ..arrays import Bools, Floats
 from ..compiling import compiled
 from ..kernels.base import blocks, dense
-from .factor import pivoted_cholesky
+from .factors import pivoted_cholesky
 from .problem import DualProblem
 from .progress import checkpoint
 

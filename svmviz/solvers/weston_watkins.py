@@ -86,7 +86,7 @@ class JointMachine:
         """Yield ever better solutions, and the Newton steps that each took.
 
         Each round maximises the dual less ‖λ − λ_before‖²/2σ, which in the primal rounds the
-        hinges' corners off over a width of C/σ. The biases are held near their last values likewise.
+        hinges' corners off over a width of C/σ. The biases are held back likewise.
         """
         problem, (n, r), k = self.problem, features.shape, self.k
         rivals = (self.codes[:, None] + np.arange(1, k)) % k
@@ -190,7 +190,9 @@ def solve_weston_watkins(
     failure = (
         None if solution.shortfall <= tol else _failure(solution, tol, n_iter >= max_iter >= 0)
     )
-    b = solution.b if problem.centre is None else solution.b - problem.centre @ solution.w
+    b = solution.b
+    if problem.centre is not None and solution.w is not None:
+        b = b - problem.centre @ solution.w
     coefficients = solution.coefficients[:, np.argsort(order)]
     return replace(solution, coefficients=coefficients, b=b, n_iter=n_iter, failure=failure)
 
