@@ -158,7 +158,7 @@ def solve_pegasos(
         failure = (
             f"After max_iter={max_iter} epochs Pegasos is not provably within tol={tol:g} of the "
             f"optimum: the duality gap is {certificate.gap:.2g}. It needs more epochs "
-            "at larger C. Scale the features, lower C or raise max_iter; tol=None asks for no proof."
+            "at larger C. Scale the features, lower C or raise max_iter. tol=None needs no proof."
         )
     lambdas, b = run.lambdas, float(run.now["best_b"])
     w = problem.w(lambdas) if run.cache is not None else run.now["scale"] * run.state.v

@@ -174,12 +174,9 @@ class PegasosTrace(Replay[PegasosStep]):
     def progress(self) -> tuple[Ints, Floats]:
         """The primal at each of the first steps, then at ever fewer, and at the last."""
         count = 250 if self.problem.n <= 2000 else 60
-        steps = np.unique(np.geomspace(1, len(self) - 1, count).round().astype(np.intp))
-        steps = np.append(0, steps)
-        primal = [
-            primal_value(self.problem, *self._state(k), self._bias(k)) for k in steps.tolist()
-        ]
-        return steps, np.array(primal)
+        steps = [0, *sorted({round(k) for k in np.geomspace(1, len(self) - 1, count)})]
+        primal = [primal_value(self.problem, *self._state(k), self._bias(k)) for k in steps]
+        return np.array(steps), np.array(primal)
 
     def expansion(self, step: PegasosStep) -> Expansion:
         """Return f as it was after a step, in the user's coordinates."""

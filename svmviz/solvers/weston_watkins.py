@@ -97,8 +97,9 @@ class JointMachine:
         upper, lambdas = np.repeat(problem.C[:, None], k - 1, axis=1), self.flows.lambdas[places]
         explicit = problem.features is not None and problem.features.shape[1] == r
         W = margins.pull(lambdas)
-        for sharpness in np.minimum(4.0 ** np.arange(16), 1e6):
-            W[r], sigma = 0.0, np.full(upper.shape, sharpness * problem.C.mean())
+        gentle = min(problem.C.mean(), 1e3 / (problem.diagonal.mean() or 1.0))
+        for sharpness in np.minimum(gentle * 5.0 ** np.arange(20), 1e6 * problem.C.mean()):
+            W[r], sigma = 0.0, np.full(upper.shape, sharpness)
             offsets = lambdas + sigma * (1 - signs @ b)
             W, lambdas, steps = minimise(margins, W, offsets, sigma, upper)
             b, self.flows.lambdas[places] = b + constant * W[r], lambdas
@@ -181,7 +182,7 @@ def solve_weston_watkins(
         else:
             for found, steps in machine.by_multipliers(features, solution.b):
                 newton_steps += steps
-                if found.certificate.gap < solution.certificate.gap or found.shortfall <= tol:
+                if found.shortfall <= tol or found.certificate.primal < solution.certificate.primal:
                     solution = replace(found, solver="newton")
                 if found.shortfall <= tol or machine.now["steps"] + newton_steps >= last_step:
                     break
