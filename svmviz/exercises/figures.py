@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 
 from svmviz.arrays import Floats
 from svmviz.plots.decision import plot_decision
@@ -26,7 +27,7 @@ def points(X: Floats, y: Any, ax: Axes | None = None, title: str = "") -> Axes:
     ax = ax or panels(height=4.2)
     for index, (label, marker) in enumerate(zip(np.unique(y), "o^", strict=True)):
         style: dict[str, Any] = {"color": class_colour(index), "edgecolor": "white", "zorder": 3}
-        ax.scatter(*X[y == label].T, s=55, marker=marker, **style)
+        ax.scatter(X[y == label, 0], X[y == label, 1], s=55, marker=marker, **style)
     pad = 0.15 * np.ptp(X, axis=0).max()
     (left, bottom), (right, top) = X.min(axis=0) - pad, X.max(axis=0) + pad
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", title=title)
@@ -45,7 +46,8 @@ def street(f: Any, X: Floats, y: Any, ax: Axes | None = None, title: str = "") -
     ax = points(X, y, ax, title)
     across, up, nodes = mesh(ax)
     field = f(nodes).reshape(across.shape)
-    ax.contourf(across, up, field, [-1, 0, 1], colors=CLASS_COLOURS[:2], alpha=0.15)
+    tints = [to_rgba(class_colour(k // 2), alpha) for k, alpha in enumerate([0.24, 0.1, 0.1, 0.24])]
+    ax.contourf(across, up, field, [-1, 0, 1], colors=tints, extend="both")
     ax.contour(across, up, field, [-1, 0, 1], colors=_INK, linestyles=["--", "-", "--"])
     return ax
 

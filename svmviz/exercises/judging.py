@@ -71,7 +71,7 @@ def shown(value: Any) -> str:
     if np.size(value) > 16:
         return f"an array of shape {np.shape(value)}"
     if np.ndim(value):
-        return "[" + ", ".join(map(shown, value)) + "]"
+        return "[" + ", ".join(map(shown, np.asarray(value))) + "]"
     return f"{float(np.asarray(value)) + 0.0:.6g}"
 
 

@@ -133,8 +133,9 @@ EXERCISES = (
         _waves,
         {
             "The factor should be √(2/m): the mean of cos² is ½, and there are m terms.": (
-                lambda X, normals, phases, gamma: fourier_features(X, normals, phases, gamma)
-                / np.sqrt(2)
+                lambda X, normals, phases, gamma: (
+                    fourier_features(X, normals, phases, gamma) / np.sqrt(2)
+                )
             ),
             "The frequencies need the variance 2γ, so scale the normals by √(2γ).": (
                 lambda X, normals, phases, gamma: fourier_features(X, normals, phases, gamma / 2)
