@@ -15,3 +15,10 @@ from .plots.steps import plot_step as plot_step
 from .widgets.explore import explore as explore
 from .widgets.player import step_through as step_through
 from .widgets.race import race as race
+from .widgets.teaching.ascent import explore_coordinate_ascent as explore_coordinate_ascent
+from .widgets.teaching.kernels import explore_bumps as explore_bumps
+from .widgets.teaching.kernels import explore_gram as explore_gram
+from .widgets.teaching.kernels import explore_lift as explore_lift
+from .widgets.teaching.kernels import explore_rbf_series as explore_rbf_series
+from .widgets.teaching.lines import explore_losses as explore_losses
+from .widgets.teaching.lines import place_line as place_line

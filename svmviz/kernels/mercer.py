@@ -33,7 +33,7 @@ class Spectrum:
         # Values that the user supplies may have passed through single precision.
         precision = 1e-6 if isinstance(kernel, Function | Precomputed) else 1e-11
         is_symmetric = bool(np.abs(gram - gram.T).max() <= 1e-4 * size)
-        eigenvalues = np.linalg.eigvalsh((gram + gram.T) / 2)[::-1]
+        eigenvalues = np.linalg.eigvalsh((gram + gram.T) / 2)[::-1].astype(float)
         return cls(gram, eigenvalues, precision * size * np.sqrt(len(gram)), is_symmetric)
 
     @property

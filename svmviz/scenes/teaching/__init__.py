@@ -1,0 +1,1 @@
+"""The geometry and the sentences of the teaching figures."""

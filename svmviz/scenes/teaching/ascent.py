@@ -1,0 +1,124 @@
+"""Coordinate ascent on a quadratic, and what an equality constraint does to it."""
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.charts import step_axis, target_marks
+from svmviz.scenes.contours import Contours
+from svmviz.scenes.marks import Marks, Note, Panel, Paths, Points, Polygons, Scene, segment
+from svmviz.scenes.numbers import number
+from svmviz.scenes.style import DASHED, class_colour
+
+MODES = {
+    "free": "No constraint",
+    "one": "Constraint: move one",
+    "pair": "Constraint: move the pair",
+}
+START, MOST_STEPS = (3.0, 0.4), 20
+_TOP, _SIDE = np.array([2.5, 2.7]), 4.0
+
+
+class Hill:
+    """The concave quadratic D(λ) = pᵀλ − ½λᵀQλ. `coupling` is Q's entry off the diagonal."""
+
+    def __init__(self, coupling: float) -> None:
+        if not abs(coupling) < 1:
+            raise ValueError(f"coupling must lie between −1 and 1, but is {coupling!r}.")
+        self.Q = np.array([[1.0, coupling], [coupling, 1.0]])
+        self.p = self.Q @ _TOP
+
+    def height(self, lambdas: Floats) -> Floats:
+        return lambdas @ self.p - np.sum(lambdas @ self.Q * lambdas, axis=-1) / 2
+
+    def climb(self, lambdas: Floats, u: Floats) -> Floats:
+        """The top of the parabola that D is along the direction u."""
+        return lambdas + (self.p - self.Q @ lambdas) @ u / (u @ self.Q @ u) * u
+
+    def path(self, start: Floats, mode: str, steps: int) -> Floats:
+        """λ after each step. Under the constraint, λ₁ + λ₂ keeps the value that it starts with."""
+        path = [start]
+        for step in range(steps):
+            u = np.array([-1.0, 1.0]) if mode == "pair" else np.eye(2)[step % 2]
+            path.append(start if mode == "one" else self.climb(path[-1], u))
+        return np.array(path)
+
+
+def ascent_scene(mode: str, steps: int, coupling: float, start: tuple[float, float]) -> Scene:
+    """The path over the level curves, and the height after each step."""
+    if steps < 0:
+        raise ValueError(f"steps must be 0 or more, but is {steps}.")
+    hill, origin = Hill(coupling), np.array(start)
+    path = hill.path(origin, mode, steps)
+    goal = _TOP if mode == "free" else hill.climb(origin, np.array([-1.0, 1.0]))
+    marks = _level_curves(hill)
+    if mode != "free":
+        line = segment((0, origin.sum()), (origin.sum(), 0))
+        marks["constraint"] = Paths([line], width=2.0, label="constraint")
+    if mode == "one" and steps:
+        wishes = np.array([hill.climb(origin, u) for u in np.eye(2)[:steps]])
+        marks["wishes"] = Paths([segment(origin, wish) for wish in wishes], "alert", 1.6, DASHED)
+        marks["refused"] = Points(wishes, "alert", shape="cross", size=17, label="not allowed")
+    marks["goal"] = Points(goal[None], "paper", "accent", "diamond", 15, 1.6, label="best allowed")
+    marks["path"] = Paths([path], "accent", 2.4)
+    marks["start"] = Points(path[:1], "paper", "ink", size=10, width=1.6, label="start")
+    marks["now"] = Points(path[-1:], "accent", size=8, label="now")
+    x, y = Axis(0, _SIDE, "λ₁"), Axis(0, _SIDE, "λ₂")
+    words = _narration(mode, path)
+    heights, best = hill.height(path), float(hill.height(goal))
+    return Scene(
+        {
+            "hill": Panel(
+                x, y, marks, "Click to choose the start", words, (350, 350), True, "probe"
+            ),
+            "progress": _progress(heights, best),
+        },
+        facts=[
+            Note("λ₁", number(path[-1, 0])),
+            Note("λ₂", number(path[-1, 1])),
+            Note("λ₁ + λ₂", number(path[-1].sum())),
+            Note("D", number(heights[-1])),
+            Note("Best allowed", number(best)),
+        ],
+        notes=[Note(f"Step {steps}", words)],
+    )
+
+
+def _level_curves(hill: Hill) -> Marks:
+    ruler = np.linspace(0, _SIDE, 81)
+    contours = Contours(ruler, ruler, hill.height(np.stack(np.meshgrid(ruler, ruler), axis=-1)))
+    levels = hill.height(_TOP) - (0.36 * np.arange(1, 10)) ** 2 / 2
+    marks: Marks = {
+        f"above {k}": Polygons(contours.between(level, np.inf), class_colour(2), 0.045)
+        for k, level in enumerate(levels)
+    }
+    lines = [line for level in levels for line in contours.lines(level)]
+    return marks | {"levels": Paths(lines, "muted", 0.8, opacity=0.5)}
+
+
+def _progress(heights: Floats, best: float) -> Panel:
+    x = step_axis(max(MOST_STEPS, len(heights) - 1))
+    y = Axis.around(np.array([heights[0], best]), "D", padding=0.14)
+    xy = np.column_stack([np.arange(len(heights)), heights])
+    marks = target_marks(x, best, "best allowed")
+    marks["heights"] = Paths([xy], "accent", 1.6)
+    marks["steps"] = Points(xy, "accent", size=6)
+    return Panel(x, y, marks, "The height D after each step", size=(330, 350))
+
+
+def _narration(mode: str, path: Floats) -> str:
+    steps, total = len(path) - 1, number(path[0].sum())
+    if steps == 0:
+        rule = "" if mode == "free" else f" The constraint holds λ₁ + λ₂ at {total}."
+        return f"Slide steps to climb.{rule}"
+    moved, held = ("λ₁", "λ₂") if steps % 2 else ("λ₂", "λ₁")
+    if mode == "free":
+        return f"Hold {held}, and move {moved} to the top of its parabola along that line."
+    if mode == "one":
+        return (
+            f"With {held} held, λ₁ + λ₂ = {total} fixes {moved} too. Any move would leave the line."
+        )
+    return (
+        "What one gains the other gives up, so the pair slides along the line, "
+        "and reaches its top at once. That is SMO's step."
+    )

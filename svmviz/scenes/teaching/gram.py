@@ -1,0 +1,90 @@
+"""The Gram matrix as a picture, beside its spectrum."""
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.kernels import Kernel
+from svmviz.kernels.mercer import Spectrum
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.data import Data
+from svmviz.scenes.marks import Image, Marks, Note, Panel, Paths, Points, Polygons, Scene, segment
+from svmviz.scenes.numbers import counted, number
+from svmviz.scenes.style import DOTTED, THEMES, channels, class_colour, marker_size
+
+_POSITIVE, _NEGATIVE = class_colour(2), THEMES["light"]["accent"]
+_MOST_PIXELS = 400
+
+
+def gram_spectrum(kernel: Kernel, data: Data) -> Spectrum:
+    """With the rows sorted by class, and within a class by the first feature."""
+    return Spectrum.of(kernel, data.X[np.lexsort((data.X[:, 0], data.codes))])
+
+
+def gram_scene(kernel: Kernel, data: Data, spectrum: Spectrum) -> Scene:
+    values, rounding = spectrum.eigenvalues, spectrum.rounding
+    negative = int(np.count_nonzero(values < -rounding))
+    if not spectrum.is_symmetric:
+        verdict = "Fails: K(x, z) differs from K(z, x), which no dot product does."
+    elif negative:
+        verdict = (
+            f"Fails, with {counted(negative, 'negative eigenvalue')}: "
+            "this kernel is no dot product in any space."
+        )
+    else:
+        verdict = "Holds on these points: no eigenvalue is negative."
+    smallest = values[-1] if abs(values[-1]) > rounding else 0.0
+    facts = [
+        Note("Points", f"{len(data):,}"),
+        Note("Rank", f"{np.count_nonzero(np.abs(values) > rounding):,}"),
+        Note("Largest eigenvalue", number(values[0], 3)),
+        Note("Smallest", number(smallest, 3)),
+    ]
+    panels = {"gram": _matrix(kernel, data, spectrum.gram), "spectrum": _eigenvalues(spectrum)}
+    return Scene(panels, facts=facts, notes=[Note("Mercer", verdict)])
+
+
+def _matrix(kernel: Kernel, data: Data, gram: Floats) -> Panel:
+    count, size = len(gram), float(np.abs(gram).max()) or 1.0
+    shown = _averaged(_averaged(gram).T).T[::-1]  # row 0 at the top, as a matrix is written
+    rgba = np.empty((*shown.shape, 4), dtype=np.uint8)
+    rgba[..., :3] = np.where(shown[..., None] < 0, channels(_NEGATIVE), channels(_POSITIVE))
+    rgba[..., 3] = np.rint(255 * np.abs(shown) / size)
+    marks: Marks = {"matrix": Image(rgba, smooth=False)}
+    for name, value in (("largest", gram.max()), ("smallest", gram.min())):
+        colour = _NEGATIVE if value < 0 else _POSITIVE
+        marks[name] = Polygons([], colour, abs(value) / size, f"{name} K = {number(value, 3)}")
+    ticks: tuple[tuple[float, str], ...] = ()
+    label = f"points, by {data.names[0]}"
+    if data.task == "classes":
+        sizes = np.bincount(data.codes)
+        ends, label = np.cumsum(sizes), f"points, by class and then by {data.names[0]}"
+        ticks = tuple(zip((ends - sizes / 2).tolist(), map(str, data.classes), strict=True))
+        walls = [segment((end, 0), (end, count)) for end in ends[:-1]]
+        walls += [segment((0, count - end), (count, count - end)) for end in ends[:-1]]
+        marks["classes"] = Paths(walls, width=1.0)
+    x = Axis(0, count, label, ticks=ticks)
+    y = Axis(0, count, ticks=tuple((count - at, text) for at, text in ticks))
+    description = f"The kernel between every two of {count} points."
+    return Panel(x, y, marks, f"K = {kernel.formula}", description, (320, 320), keep_shape=True)
+
+
+def _averaged(matrix: Floats) -> Floats:
+    """Neighbouring rows merged, where there are more of them than pixels."""
+    edges = np.linspace(0, len(matrix), min(len(matrix), _MOST_PIXELS) + 1).round().astype(int)
+    return np.add.reduceat(matrix, edges[:-1]) / np.diff(edges)[:, None]
+
+
+def _eigenvalues(spectrum: Spectrum) -> Panel:
+    values, floor = spectrum.eigenvalues, spectrum.rounding or 1e-11
+    count, sizes = len(values), np.maximum(np.abs(values), floor)
+    x = Axis(1 - 0.04 * count, 1.04 * count, "eigenvalues, largest first")
+    y = Axis(floor / 5, 5 * sizes.max(), "size", log=True)
+    xy, size = np.column_stack([np.arange(1, count + 1), sizes]), 0.75 * marker_size(count)
+    marks: Marks = {
+        "floor": Paths([segment((x.low, floor), (x.high, floor))], "muted", 1.0, DOTTED),
+        "positive": Points(xy[values > floor], _POSITIVE, size=size, label="positive"),
+        "zero": Points(xy[sizes == floor], "muted", size=0.6 * size, label="zero, to rounding"),
+        "negative": Points(xy[values < -floor], _NEGATIVE, None, "wedge", size, label="negative"),
+    }
+    title = f"The spectrum: Mercer's condition {'holds' if spectrum.is_mercer else 'fails'}"
+    return Panel(x, y, marks, title, size=(380, 320))

@@ -1,0 +1,188 @@
+"""A line placed by hand, with its margin and its cost, against the optimum."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from svmviz import datasets
+from svmviz.arrays import Floats
+from svmviz.estimators import SVC
+from svmviz.scenes.contours import Contours
+from svmviz.scenes.data import Data, check_live_rows, read_data
+from svmviz.scenes.marks import Marks, Note, Panel, Paths, Points, Polygons, Scene
+from svmviz.scenes.numbers import counted, number
+from svmviz.scenes.plane import Plane
+from svmviz.scenes.points import data_marks
+from svmviz.scenes.style import DASHED, class_colour, marker_size
+from svmviz.scenes.surface import REGION_OPACITY
+
+# Handles are told from the rows of the data by their negative ids.
+HANDLE_IDS = np.array([-1, -2])
+# Within this share of the optimal cost, a line counts as found.
+_CLOSE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """f(x) = w·x + b."""
+
+    w: Floats
+    b: float
+
+    @classmethod
+    def through(cls, handles: Floats, data: Data) -> "Line":
+        """The line through two places with ‖w‖ = 1, turned to face the second class."""
+        across, up = handles[1] - handles[0]
+        w = np.array([-up, across]) / math.hypot(across, up)
+        line = cls(w, float(-w @ handles[0]))
+        return line if line.margins(data).sum() >= 0 else line.times(-1)
+
+    def times(self, factor: float) -> "Line":
+        return Line(factor * self.w, factor * self.b)
+
+    def margins(self, data: Data) -> Floats:
+        """y·f of each point. With ‖w‖ = 1 that is its distance, negative on the wrong side."""
+        return (2 * data.codes - 1) * (data.X @ self.w + self.b)
+
+    def hinge(self, data: Data) -> float:
+        return float(np.maximum(0, 1 - self.margins(data)).sum())
+
+    def cost(self, data: Data, C: float) -> float:
+        """½‖w‖² + CΣξ, which the SVM minimises. A hard margin has no slack to pay for."""
+        return float(self.w @ self.w / 2 + (C * self.hinge(data) if math.inf > C else 0.0))
+
+    @property
+    def width(self) -> float:
+        return 2 / length if (length := math.hypot(*self.w)) else math.inf
+
+    def contours(self, plane: Plane) -> Contours:
+        """f is linear, so its values at the corners of the view settle its contours."""
+        xs, ys = np.array([plane.x.low, plane.x.high]), np.array([plane.y.low, plane.y.high])
+        return Contours(xs, ys, self.w[0] * xs + self.w[1] * ys[:, None] + self.b)
+
+
+def best_steepness(distances: Floats, C: float) -> float | None:
+    """The s = ‖w‖ that minimises ½s² + CΣ max(0, 1 − s·distance); None if no hard margin exists.
+
+    The slope is s − C·(the summed distances of the points inside the margin). As s grows, the
+    points leave the margin one by one, each at s = 1/distance.
+    """
+    if math.isinf(C):
+        return 1 / float(distances.min()) if distances.min() > 0 else None
+    leaving = np.sort(distances[distances > 0])[::-1]
+    inside = distances.sum() - np.append(0, np.cumsum(leaving))
+    return max(float(np.minimum(np.append(1 / leaving, np.inf), C * inside).max()), 0.0)
+
+
+def optimal_line(data: Data, C: float) -> Line:
+    model = SVC(kernel="linear", C=C, tol=1e-6).fit(data.X, data.codes)
+    return Line(model.coef_[0], float(model.intercept_[0]))
+
+
+def read_two_classes(X: Any, y: Any, default: str, n: int) -> Data:
+    """Points in a plane with two labels; without any, `n` points of the data set `default`."""
+    data = read_data(*(datasets.load(default, n=n) if X is None and y is None else (X, y)))
+    check_live_rows(len(data))
+    if data.X.shape[1] != 2 or len(data.classes) != 2:
+        raise ValueError(
+            f"A line needs two features and two classes, but X has {data.X.shape[1]} "
+            f"and y has {len(data.classes)}."
+        )
+    return data
+
+
+def first_handles(plane: Plane) -> Floats:
+    """A steep line through the middle of the view."""
+    shares = np.array([[0.48, 0.12], [0.52, 0.88]])
+    return [plane.x.low, plane.y.low] + shares * [plane.x.span, plane.y.span]
+
+
+def line_marks(line: Line, unit: Line, plane: Plane, has_margin: bool = True) -> Marks:
+    """Regions, band, margins and boundary. `unit` places the boundary even where w = 0."""
+    sides, scores = unit.contours(plane), line.contours(plane)
+    margins = scores.lines(-1) + scores.lines(1) if has_margin else []
+    return {
+        "region 0": Polygons(sides.between(-np.inf, 0), class_colour(0), REGION_OPACITY),
+        "region 1": Polygons(sides.between(0, np.inf), class_colour(1), REGION_OPACITY),
+        "band": Polygons(scores.between(-1, 1) if has_margin else [], "paper", 0.6),
+        "margins": Paths(margins, width=1.1, dash=DASHED, opacity=0.8, label="margin"),
+        "boundary": Paths(sides.lines(0), width=2.0, label="your line"),
+    }
+
+
+def handle_marks(handles: Floats) -> Marks:
+    grips = Points(handles, "paper", "accent", size=17, width=3.5, ids=HANDLE_IDS, label="handle")
+    return {"handles": grips}
+
+
+def line_scene(
+    data: Data, plane: Plane, handles: Floats, C: float, best: Line, reveal: bool
+) -> Scene:
+    """The line through the handles, with the margin that costs least for that line."""
+    unit = Line.through(handles, data)
+    steepness = best_steepness(unit.margins(data), C)
+    line, wrong = unit.times(steepness or 0.0), unit.margins(data) <= 0
+    marks = line_marks(line, unit, plane, has_margin=steepness is not None)
+    if math.inf > C:
+        marks["slack"] = _slack(data, line)
+    if reveal:
+        scores = best.contours(plane)
+        marks["best margins"] = Paths(scores.lines(-1) + scores.lines(1), "accent", 1.0, DASHED)
+        marks["best"] = Paths(scores.lines(0), "accent", 1.8, label="optimum")
+    size = marker_size(len(data))
+    for name, mark in data_marks(data, data.X, np.full(len(data), size)).items():
+        assert isinstance(mark, Points)
+        marks[name] = replace(mark, ids=None)  # only the handles can be dragged
+    marks["errors"] = Points(data.X[wrong], shape="cross", size=1.25 * size, label="misclassified")
+    facts, verdict = _judgement(data, None if steepness is None else line, best, C, wrong.sum())
+    panel = Panel(
+        plane.x,
+        plane.y,
+        marks | handle_marks(handles),
+        "Drag the two handles",
+        verdict,
+        keep_shape=True,
+        pointer="edit",
+    )
+    rule = (
+        "The margin grows until it touches a point. Make it as wide as you can."
+        if math.isinf(C)
+        else "Cost = ½‖w‖² + C × hinge loss. Your line is given the margin that costs it least."
+    )
+    return Scene({"data": panel}, facts=facts, notes=[Note("Aim", rule), Note("So far", verdict)])
+
+
+def _slack(data: Data, line: Line) -> Paths:
+    """From each point inside its margin, straight to that margin."""
+    lacking = np.maximum(0, 1 - line.margins(data))
+    rows = np.flatnonzero((lacking > 1e-9) & line.w.any())
+    way = np.outer(((2 * data.codes - 1) * lacking)[rows], line.w) * line.width**2 / 4
+    lines = np.stack([data.X[rows], data.X[rows] + way], axis=1)
+    return Paths(list(lines), "alert", width=1.1, opacity=0.7, label="slack")
+
+
+def _judgement(
+    data: Data, line: Line | None, best: Line, C: float, errors: int
+) -> tuple[list[Note], str]:
+    facts = [
+        Note("Misclassified", str(errors)),
+        Note("Margin width", number(line.width, 3) if line else "none"),
+    ]
+    if math.isinf(C):
+        facts.append(Note("Widest possible", number(best.width, 3)))
+    elif line:
+        facts += [
+            Note("Hinge loss", number(line.hinge(data), 3)),
+            Note("Your cost", number(line.cost(data, C))),
+            Note("Least possible", number(best.cost(data, C))),
+        ]
+    if line is None:
+        return facts, f"With {counted(errors, 'point')} on the wrong side there is no hard margin."
+    excess = line.cost(data, C) / best.cost(data, C) - 1
+    if excess <= (2 * _CLOSE if math.isinf(C) else _CLOSE):  # the cost goes as 1/width²
+        return facts, "You are within 1% of the optimum, which no line can beat."
+    if math.isinf(C):
+        return facts, f"Your margin is {line.width / best.width:.0%} as wide as the widest."
+    return facts, f"Your line costs {excess:.0%} more than the optimum."

@@ -1,0 +1,151 @@
+"""The five losses, with the data's points on the curve."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.data import Data
+from svmviz.scenes.marks import Marks, Note, Panel, Paths, Scene, segment
+from svmviz.scenes.numbers import number
+from svmviz.scenes.plane import Plane
+from svmviz.scenes.points import data_marks
+from svmviz.scenes.style import DASHED, DOTTED, class_colour, marker_size
+from svmviz.scenes.teaching.line import Line, handle_marks, line_marks
+
+EPSILON = 0.5
+
+
+class Loss(NamedTuple):
+    """A loss as a function of s = y·f."""
+
+    label: str
+    of: Callable[[Floats], Floats]
+    colour: str
+    dash: tuple[float, ...]
+    remark: str
+
+
+def outside_tube(residuals: Floats, epsilon: float) -> Floats:
+    """The ε-insensitive loss."""
+    return np.maximum(0, np.abs(residuals) - epsilon)
+
+
+LOSSES = {
+    "zero_one": Loss(
+        "0/1",
+        lambda s: (s <= 0).astype(float),
+        "muted",
+        (),
+        "1 if y·f ≤ 0, else 0. It counts the mistakes, but is flat, so no slope leads downhill.",
+    ),
+    "hinge": Loss(
+        "hinge",
+        lambda s: np.maximum(0, 1 - s),
+        "ink",
+        (),
+        "max(0, 1 − y·f), the SVM's loss. Points beyond the margin cost nothing, and have no say.",
+    ),
+    "logistic": Loss(
+        "logistic",
+        lambda s: np.logaddexp(0, -s) / np.log(2),
+        class_colour(2),
+        DASHED,
+        "log₂(1 + exp(−y·f)), as in logistic regression. It is never 0, so every point has a say.",
+    ),
+    "exponential": Loss(
+        "exponential",
+        lambda s: np.exp(np.minimum(-s, 80)),
+        class_colour(3),
+        (9.0, 3.0, 2.0, 3.0),
+        "exp(−y·f), as in AdaBoost. One point far on the wrong side can outweigh all the others.",
+    ),
+    # With y = ±1 the residual |y − f| is |1 − y·f|, so this loss fits on the same axis.
+    "epsilon_insensitive": Loss(
+        "ε-insensitive",
+        lambda s: outside_tube(1 - s, EPSILON),
+        class_colour(6),
+        DOTTED,
+        f"max(0, |y − f| − ε) with ε = {EPSILON}, for regression. Overshooting costs too.",
+    ),
+}
+
+
+def losses_panel(
+    chosen: str | None, data: Data | None = None, margins: Floats | None = None
+) -> Panel:
+    """Every curve, with the chosen one in front and the points on it."""
+    x, y = Axis(-3.0, 4.0, "y·f"), Axis(-0.25, 4.5, "loss")
+    s = np.sort(np.append(np.linspace(x.low, x.high, 281), 1e-9))
+    marks: Marks = {"margin": Paths([segment((1, y.low), (1, y.high))], "rule", 1.2, DASHED)}
+    marks["boundary"] = Paths([segment((0, y.low), (0, y.high))], "rule", 1.2)
+    for name, loss in LOSSES.items():
+        # Cut off at the top without a kink in sight.
+        curve = np.column_stack([s, np.minimum(loss.of(s), 2 * y.high)])
+        width, opacity = (3.0, 1.0) if name == chosen else (1.5, 0.65) if chosen else (2.0, 1.0)
+        marks[name] = Paths([curve], loss.colour, width, loss.dash, opacity, loss.label)
+    title = "The five losses"
+    if chosen and data is not None and margins is not None:
+        loss = LOSSES[chosen]
+        # A point that is out of sight waits where its curve leaves the picture.
+        reach = s[(loss.of(s) < y.high - 0.1) & (np.abs(x.fraction(s) - 0.5) < 0.49)]
+        places = np.clip(margins, reach[0], reach[-1])
+        xy = np.column_stack([places, loss.of(places)])
+        marks |= data_marks(data, xy, np.full(len(data), marker_size(len(data))))
+        title = f"The points on the {loss.label} loss"
+        if beyond := np.count_nonzero(places != margins):
+            title += f" ({beyond} beyond the edge)"
+    return Panel(x, y, marks, title)
+
+
+def losses_scene(data: Data, plane: Plane, handles: Floats, loss: str, steepness: float) -> Scene:
+    """A line over the data, beside what each point pays for it."""
+    unit = Line.through(handles, data)
+    line = unit.times(steepness)
+    margins = line.margins(data)
+    marks = line_marks(line, unit, plane)
+    marks |= data_marks(data, data.X, np.full(len(data), marker_size(len(data))))
+    title = "Drag the handles, or a point"
+    view = Panel(plane.x, plane.y, marks | handle_marks(handles), title, "", (380, 285), True)
+    curves = losses_panel(loss, data, margins)
+    unlabelled = {
+        name: mark if name in LOSSES else replace(mark, label="")
+        for name, mark in curves.marks.items()
+    }
+    return Scene(
+        {
+            "data": replace(view, pointer="edit"),
+            "losses": replace(curves, marks=unlabelled, size=(380, 285)),
+        },
+        facts=[
+            Note(f"Mean {each.label}", number(each.of(margins).mean(), 3))
+            for each in LOSSES.values()
+        ],
+        notes=[Note("Loss", LOSSES[loss].remark)],
+        details={"point": np.arange(len(data)), "y·f": margins, "loss": LOSSES[loss].of(margins)},
+    )
+
+
+def least_loss_handles(data: Data, plane: Plane, loss: str, steepness: float) -> Floats:
+    """Handles on the line of least mean loss at this ‖w‖, of a fine grid of lines in view.
+
+    A search is used because the 0/1 loss has no slope to follow.
+    """
+    view = np.array([plane.x.span, plane.y.span])
+    centre = [plane.x.low, plane.y.low] + view / 2
+    signs, best = 2 * data.codes - 1, (np.inf, centre, view)
+    for angle in np.radians(np.arange(0, 360, 1.0)):
+        normal = np.array([np.sin(angle), np.cos(angle)]) * view[::-1]
+        normal /= np.hypot(*normal)
+        offsets = np.linspace(-0.4, 0.4, 161) * (np.abs(normal) @ view)
+        margins = steepness * signs * ((data.X - centre) @ normal - offsets[:, None])
+        # `Line.through` turns every line the way in which the margins have a positive sum.
+        means = np.where(margins.sum(axis=1) >= 0, LOSSES[loss].of(margins).mean(axis=1), np.inf)
+        if means.min() < best[0]:
+            best = (means.min(), centre + offsets[means.argmin()] * normal, normal)
+    _, foot, normal = best
+    ((start, *_, end),) = Line(normal, -normal @ foot).contours(plane).lines(0)
+    return start + np.outer([0.12, 0.88], end - start)

@@ -1,0 +1,68 @@
+"""The RBF kernel in one dimension, as a dot product of features, term by term."""
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.marks import Marks, Note, Panel, Paths, Points, Polygons, Scene, Text, segment
+from svmviz.scenes.numbers import counted, number
+from svmviz.scenes.style import DASHED, DOTTED, class_colour
+
+REACH = 3.0
+_SIZE = (380, 270)
+
+
+def rbf_features(x: Floats, gamma: float, terms: int) -> Floats:
+    """φₖ(x) = exp(−γx²)·√((2γ)ᵏ/k!)·xᵏ, with a row for each k below `terms`."""
+    # Each is the last times x·√(2γ/k), so no power or factorial overflows.
+    ratios = np.outer(np.sqrt(2 * gamma / np.arange(1, terms)), x)
+    return np.cumprod(np.vstack([np.exp(-gamma * x**2), ratios]), axis=0)
+
+
+def series_scene(terms: int, gamma: float, z: float) -> Scene:
+    """The first features, and their dot product with those of `z`, beside K(x, z)."""
+    if terms < 1:
+        raise ValueError(f"terms must be at least 1, but is {terms}.")
+    x = Axis(-max(REACH, abs(z)), max(REACH, abs(z)), "x")
+    xs = np.linspace(x.low, x.high, 301)
+    features, at_z = rbf_features(xs, gamma, terms), rbf_features(np.array([z]), gamma, terms)
+    products, exact = features * at_z, np.exp(-gamma * (xs - z) ** 2)
+    total, k = products.sum(axis=0), terms - 1
+
+    def curves(*rows: Floats) -> list[Floats]:
+        return [np.column_stack([xs, row]) for row in rows]
+
+    def panel(y: Axis, marks: Marks, title: str) -> Panel:
+        guides: Marks = {
+            "zero": Paths([segment((x.low, 0), (x.high, 0))], "rule", 1.0),
+            "z": Paths([segment((z, y.low), (z, y.high))], "muted", 1.2, DOTTED),
+            "z's name": Text((z, y.high), "z", offset=(9, -11), bold=True),
+        }
+        return Panel(x, y, guides | marks, title, size=_SIZE, pointer="probe")
+
+    left: Marks = {
+        "earlier": Paths(curves(*features[:-1]), "muted", 1.0, opacity=0.6, label="earlier"),
+        "newest": Paths(curves(features[-1]), "accent", 2.4, label=f"feature {k}"),
+        "values": Points(np.column_stack([np.full(terms, z), at_z]), size=6, label="φ(z)"),
+    }
+    gap = np.vstack([*curves(exact), curves(total)[0][::-1]])
+    right: Marks = {
+        "gap": Polygons([gap], "muted", 0.15),
+        "exact": Paths(curves(exact), width=1.4, dash=DASHED, label="K(x, z)"),
+        "term": Paths(curves(products[-1]), "accent", 1.6, label=f"term {k}"),
+        "sum": Paths(curves(total), class_colour(2), 2.8, label="sum so far"),
+    }
+    return Scene(
+        {
+            "features": panel(Axis(-0.8, 1.12), left, "The features φ(x)"),
+            "sum": panel(Axis(-0.5, 1.12), right, f"φ(x)·φ(z) with {counted(terms, 'term')}"),
+        },
+        facts=[
+            Note("Largest error in view", number(np.abs(total - exact).max(), 3)),
+            Note("‖φ(z)‖² so far, of 1", number(float((at_z**2).sum()), 4)),
+        ],
+        notes=[
+            Note("Feature k", "exp(−γx²) · √((2γ)ᵏ / k!) · xᵏ"),
+            Note("Try", "Drag z away from 0, or raise γ: the sum needs more terms to reach K."),
+        ],
+    )

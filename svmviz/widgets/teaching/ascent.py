@@ -1,0 +1,48 @@
+"""The widget that shows why SMO moves two multipliers."""
+
+from collections.abc import Callable
+from functools import partial
+
+from svmviz.scenes.layers import chosen
+from svmviz.scenes.marks import Scene
+from svmviz.scenes.teaching.ascent import MODES, MOST_STEPS, START, ascent_scene
+from svmviz.widgets.canvas import Request
+from svmviz.widgets.controls import Slider, WholeSlider, menu, slider
+from svmviz.widgets.teaching.base import Exhibit
+
+
+class AscentExplorer(Exhibit):
+    """Coordinate ascent on a quadratic. Made by `explore_coordinate_ascent`."""
+
+    def _furnish(self, mode: str, steps: int) -> None:
+        (mode,) = chosen("mode", mode, MODES)
+        self._start = START
+        self.controls["mode"] = menu("mode", [(label, k) for k, label in MODES.items()], mode)
+        self.controls["steps"] = slider(WholeSlider, "steps", steps, 0, MOST_STEPS, 1)
+        self.controls["coupling"] = slider(Slider, "coupling", -0.7, -0.95, 0.95, 0.05)
+
+    def _drawing(self) -> Callable[[], Scene]:
+        return partial(ascent_scene, start=self._start, **self._values())
+
+    def _on_request(self, gesture: Request) -> None:
+        if gesture["type"] in ("click", "drag", "drop"):
+            self._start = (round(gesture["x"], 2), round(gesture["y"], 2))
+            self._redraw()
+
+
+def explore_coordinate_ascent(*, mode: str = "free", steps: int = 6) -> AscentExplorer:
+    """Climb a quadratic one variable at a time, and see an equality constraint forbid that.
+
+    Parameters
+    ----------
+    mode : "free", "one" or "pair"
+        With no constraint; or with λ₁ + λ₂ fixed, moving one variable or both.
+    steps : int
+        How many steps are taken at the start.
+
+    Examples
+    --------
+    >>> ascent = explore_coordinate_ascent(mode="one")
+    >>> ascent.controls["mode"].value = "pair"
+    """
+    return AscentExplorer(mode=mode, steps=steps)

@@ -1,0 +1,178 @@
+"""Widgets that show what a kernel is."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from svmviz import datasets
+from svmviz.estimators import SVC
+from svmviz.kernels.mercer import check_gram_rows, read_kernel
+from svmviz.kernels.names import scale_gamma
+from svmviz.scenes.data import Data, read_data
+from svmviz.scenes.marks import Scene
+from svmviz.scenes.teaching.bumps import X_AXIS, bumps_scene, points_on_a_line
+from svmviz.scenes.teaching.gram import gram_scene, gram_spectrum
+from svmviz.scenes.teaching.lift import lift_scene
+from svmviz.scenes.teaching.series import REACH, series_scene
+from svmviz.widgets.canvas import Request
+from svmviz.widgets.controls import LogSlider, Slider, WholeSlider, slider, switch
+from svmviz.widgets.parameters import Parameters
+from svmviz.widgets.teaching.base import Exhibit
+
+_DEGREES_A_UNIT = 22
+_KERNEL_PARAMETERS = ("kernel", "gamma", "degree", "coef0")
+
+
+class LiftExplorer(Exhibit):
+    """Two rings in three dimensions. Made by `explore_lift`."""
+
+    def _furnish(self, lift: float) -> None:
+        self._grip: tuple[float, float] | None = None
+        self.controls["lift"] = slider(Slider, "lift", lift, 0, 1, 0.02)
+        self.controls["turn"] = slider(Slider, "turn", 30, -180, 180, 1)
+        self.controls["tilt"] = slider(Slider, "tilt", 16, 0, 90, 1)
+        self.controls["plane"] = switch("Show the plane", True)
+
+    def _drawing(self) -> Callable[[], Scene]:
+        return partial(lift_scene, **self._values())
+
+    def _on_request(self, gesture: Request) -> None:
+        if gesture["type"] not in ("drag", "drop"):
+            return
+        place = (gesture["x"], gesture["y"])
+        across, up = _DEGREES_A_UNIT * np.subtract(place, self._grip or place)
+        self._grip = place if gesture["type"] == "drag" else None
+        turn, tilt = self.controls["turn"], self.controls["tilt"]
+        with self._quietly():
+            turn.value = round((turn.value - across + 180) % 360 - 180, 1)
+            tilt.value = round(float(np.clip(tilt.value - up, tilt.min, tilt.max)), 1)
+        self._redraw()
+
+
+class GramExplorer(Exhibit):
+    """A Gram matrix and its spectrum. Made by `explore_gram`."""
+
+    def _furnish(self, data: Data, **params: Any) -> None:
+        self._data = data
+        self._parameters = Parameters(SVC(**params), _KERNEL_PARAMETERS, self.controls)
+        self._parameters.follow(partial(scale_gamma, data.X))
+
+    def _drawing(self) -> Callable[[], Scene]:
+        self._parameters.show_those_in_use()
+        used = {k: v for k, v in self._parameters.values().items() if self._parameters.uses(k)}
+
+        def draw() -> Scene:
+            kernel = read_kernel(X=self._data.X, **used)
+            return gram_scene(kernel, self._data, gram_spectrum(kernel, self._data))
+
+        return draw
+
+
+class SeriesExplorer(Exhibit):
+    """The RBF kernel's features. Made by `explore_rbf_series`."""
+
+    def _furnish(self, terms: int, gamma: float, z: float) -> None:
+        self.controls["terms"] = slider(WholeSlider, "terms", terms, 1, 30, 1)
+        self.controls["gamma"] = slider(LogSlider, "gamma", gamma, -1, 1, 0.02)
+        self.controls["z"] = slider(Slider, "z", z, -REACH, REACH, 0.05)
+
+    def _drawing(self) -> Callable[[], Scene]:
+        return partial(series_scene, **self._values())
+
+    def _on_request(self, gesture: Request) -> None:
+        if gesture["type"] in ("click", "drag", "drop"):
+            self.controls["z"].value = round(gesture["x"], 2)
+
+
+class BumpExplorer(Exhibit):
+    """f as a sum of bumps. Made by `explore_bumps`."""
+
+    def _furnish(self, C: float, gamma: float) -> None:
+        self._data = points_on_a_line()
+        self.controls["C"] = slider(LogSlider, "C", C, -1, 2, 0.05)
+        self.controls["gamma"] = slider(LogSlider, "gamma", gamma, -1, 2, 0.025)
+        self.controls["x"] = slider(Slider, "x", 0.2, X_AXIS.low, X_AXIS.high, 0.05)
+        self.controls["total"] = switch("Show the sum", True)
+
+    def _drawing(self) -> Callable[[], Scene]:
+        return partial(bumps_scene, self._data, **self._values())
+
+    def _on_request(self, gesture: Request) -> None:
+        if gesture["type"] == "click":
+            self.controls["x"].value = round(gesture["x"], 2)
+        elif gesture["type"] in ("drag", "drop"):
+            X = self._data.X.copy()
+            X[gesture["id"]] = gesture["x"]
+            self._data = replace(self._data, X=X)
+            self._redraw()
+
+
+def explore_lift(*, lift: float = 1.0) -> LiftExplorer:
+    """Lift two rings into three dimensions, and turn the plane that parts them.
+
+    Parameters
+    ----------
+    lift : float
+        How far the points have risen at the start, from 0 to 1.
+
+    Examples
+    --------
+    >>> rings = explore_lift()
+    >>> rings.controls["tilt"].value = 0
+    """
+    return LiftExplorer(lift=lift)
+
+
+def explore_gram(
+    X: Any = None,
+    y: Any = None,
+    *,
+    kernel: Any = "rbf",
+    gamma: float | str = "scale",
+    degree: int = 3,
+    coef0: float = 0.0,
+) -> GramExplorer:
+    """Turn a kernel's parameters, and watch its Gram matrix and its eigenvalues.
+
+    Parameters
+    ----------
+    X, y : array or data frame, and labels, optional
+        At most 5,000 rows. Labels group the rows. By default, two rings.
+    kernel, gamma, degree, coef0
+        As for `SVC`.
+
+    Examples
+    --------
+    >>> explore_gram(kernel="sigmoid").scene().panels["spectrum"].title
+    "The spectrum: Mercer's condition fails"
+    """
+    if X is None and y is None:
+        X, y = datasets.load("circles", n=80)
+    data = read_data(X, y, "novelty" if y is None else "classes")
+    check_gram_rows(len(data))
+    return GramExplorer(data=data, kernel=kernel, gamma=gamma, degree=degree, coef0=coef0)
+
+
+def explore_rbf_series(*, terms: int = 3, gamma: float = 1.0, z: float = 1.0) -> SeriesExplorer:
+    """Add the RBF kernel's features one by one, and watch φ(x)·φ(z) become K(x, z).
+
+    Examples
+    --------
+    >>> explore_rbf_series(terms=1, z=0).scene().facts[0]
+    Note(label='Largest error in view', text='0')
+    """
+    return SeriesExplorer(terms=terms, gamma=gamma, z=z)
+
+
+def explore_bumps(*, C: float = 10.0, gamma: float = 1.5) -> BumpExplorer:
+    """See f as a sum of one bump for each support vector, on points along a line.
+
+    Examples
+    --------
+    >>> bumps = explore_bumps()
+    >>> bumps.controls["gamma"].value = 20
+    """
+    return BumpExplorer(C=C, gamma=gamma)

@@ -1,0 +1,145 @@
+"""Widgets in which a line is placed by hand."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.estimators import SVC
+from svmviz.scenes.data import Data
+from svmviz.scenes.layers import chosen
+from svmviz.scenes.marks import Scene
+from svmviz.scenes.plane import Plane
+from svmviz.scenes.teaching.line import (
+    HANDLE_IDS,
+    first_handles,
+    line_scene,
+    optimal_line,
+    read_two_classes,
+)
+from svmviz.scenes.teaching.losses import LOSSES, least_loss_handles, losses_scene
+from svmviz.widgets.canvas import Request
+from svmviz.widgets.controls import LogSlider, button, menu, slider, switch
+from svmviz.widgets.parameters import Parameters
+from svmviz.widgets.teaching.base import Exhibit
+
+
+class HandledLine(Exhibit):
+    """A line over two classes, through two handles that can be dragged."""
+
+    def __init__(self, data: Data, **given: Any) -> None:
+        self._data, self._plane = data, Plane.around(data)
+        self._handles = first_handles(self._plane)
+        super().__init__(**given)
+
+    @property
+    def handles(self) -> Floats:
+        """The two places that the line runs through, one to a row. Setting them moves it."""
+        return self._handles.copy()
+
+    @handles.setter
+    def handles(self, places: Any) -> None:
+        places = np.array(places, dtype=float)
+        if places.shape != (2, 2) or not np.isfinite(places).all() or not np.ptp(places, 0).any():
+            raise ValueError(f"handles must be two different (x, y) places: {places.tolist()}.")
+        self._handles = places
+        self._redraw()
+
+    def _on_request(self, gesture: Request) -> None:
+        if gesture["type"] not in ("drag", "drop"):
+            return
+        place, is_held = (gesture["x"], gesture["y"]), gesture["id"] == HANDLE_IDS
+        if not is_held.any():
+            X = self._data.X.copy()
+            X[gesture["id"]] = place
+            self._data = replace(self._data, X=X)
+            self._redraw()
+        elif (self._handles[~is_held] != place).any():
+            self.handles = np.where(is_held[:, None], place, self._handles)
+
+
+class LinePlacer(HandledLine):
+    """A line to place against the optimum. Made by `place_line`."""
+
+    def _furnish(self, C: float) -> None:
+        self._parameters = Parameters(SVC(C=C), ("C", "hard_margin"), self.controls)
+        self.controls["optimum"] = switch("Show the optimum")
+        self._optimum = lru_cache(maxsize=1)(partial(optimal_line, self._data))
+
+    def _drawing(self) -> Callable[[], Scene]:
+        self._parameters.show_those_in_use()
+        C, reveal = self._parameters.values()["C"], self.controls["optimum"].value
+        state = (self._data, self._plane, self._handles)
+        return lambda: line_scene(*state, C, self._optimum(C), reveal)
+
+
+class LossExplorer(HandledLine):
+    """A line, and what each loss charges for it. Made by `explore_losses`."""
+
+    def _furnish(self, loss: str) -> None:
+        (loss,) = chosen("loss", loss, LOSSES)
+        self.controls["loss"] = menu("loss", [(v.label, k) for k, v in LOSSES.items()], loss)
+        usual = round(-math.log10(self._data.X.std(axis=0).mean() or 1.0))
+        self.controls["steepness"] = slider(
+            LogSlider, "‖w‖", 10.0**usual, usual - 1, usual + 1, 0.02
+        )
+        self.controls["minimise"] = button("Minimise", "Find the line of least loss at this ‖w‖")
+        self._on(["minimise"], self._minimise)
+
+    def _drawing(self) -> Callable[[], Scene]:
+        return partial(losses_scene, self._data, self._plane, self._handles, **self._values())
+
+    def _minimise(self) -> None:
+        data, plane, values = self._data, self._plane, self._values()
+
+        def work() -> tuple[Floats, Scene]:
+            handles = least_loss_handles(data, plane, **values)
+            return handles, losses_scene(data, plane, handles, **values)
+
+        def deliver(result: tuple[Floats, Scene]) -> None:
+            self._handles = result[0]
+            self.canvas.show(result[1])
+
+        self._runner.submit(work, deliver, status="Searching…")
+
+
+def place_line(X: Any = None, y: Any = None, *, C: float = 1.0) -> LinePlacer:
+    """Drag a line by two handles, see its margin and hinge loss, and try to beat the optimum.
+
+    Parameters
+    ----------
+    X, y : two features and two classes, optional
+        By default two clouds, which overlap unless the margin is hard.
+    C : float
+        The price of slack. ``inf`` is the hard margin.
+
+    Examples
+    --------
+    >>> game = place_line([[0, 0], [0, 1], [2, 0], [2, 1]], [0, 0, 1, 1], C=float("inf"))
+    >>> game.handles = [(0.5, 0), (0.5, 1)]
+    >>> game.scene().notes[-1].text
+    'Your margin is 50% as wide as the widest.'
+    """
+    default = "separable" if math.inf == C else "overlapping"
+    return LinePlacer(read_two_classes(X, y, default, n=30), C=C)
+
+
+def explore_losses(X: Any = None, y: Any = None, *, loss: str = "hinge") -> LossExplorer:
+    """Move a line or the points, and watch the points slide along each of five losses.
+
+    Parameters
+    ----------
+    X, y : two features and two classes, optional
+    loss : "zero_one", "hinge", "logistic", "exponential" or "epsilon_insensitive"
+
+    Examples
+    --------
+    >>> losses = explore_losses()
+    >>> losses.controls["loss"].value = "exponential"
+    >>> losses.controls["minimise"].click()
+    """
+    return LossExplorer(read_two_classes(X, y, "overlapping", n=30), loss=loss)
