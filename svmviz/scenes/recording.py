@@ -4,11 +4,18 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from svmviz import datasets
+from svmviz.scenes.core_set import CoreSetFilm
 from svmviz.scenes.data import Column, Data, Task, check_live_rows, read_data
 from svmviz.scenes.film import Run
 from svmviz.scenes.machine import Machine, read_model
+from svmviz.scenes.pegasos.film import PegasosFilm
 from svmviz.scenes.smo.film import SMOFilm
 from svmviz.scenes.template import chain, with_params
+from svmviz.solvers import Trace
+from svmviz.solvers.core_set_trace import CoreSetTrace
+from svmviz.solvers.pegasos_trace import PegasosTrace
+
+_FILMS: dict[type, Any] = {Trace: SMOFilm, PegasosTrace: PegasosFilm, CoreSetTrace: CoreSetFilm}
 
 
 def read_or_sample(X: Any, y: Any, task: Task, features: Sequence[Column] | None) -> Data:
@@ -37,7 +44,7 @@ def film_of(
     """The film of a model that was fitted on `data` with ``record=True``."""
     machine = read_model(model)
     trace = trace_of(machine, classes)
-    return SMOFilm(machine, trace, data, panels)
+    return _FILMS[type(trace)](machine, trace, data, panels)
 
 
 def trace_of(machine: Machine, classes: Sequence[Any] | None) -> Any:

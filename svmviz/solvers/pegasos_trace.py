@@ -173,7 +173,7 @@ class PegasosTrace(Replay[PegasosStep]):
     @cached_property
     def progress(self) -> tuple[Ints, Floats]:
         """The primal at each of the first steps, then at ever fewer, and at the last."""
-        count = 250 if self.problem.n <= 2000 else 60
+        count = 150 if self.problem.n <= 2000 else 60
         steps = [0, *sorted({round(k) for k in np.geomspace(1, len(self) - 1, count)})]
         primal = [primal_value(self.problem, *self._state(k), self._bias(k)) for k in steps]
         return np.array(steps), np.array(primal)

@@ -1,0 +1,116 @@
+"""The film of a Pegasos run: the sample, the shrink and the push, and the way to SMO's optimum."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.charts import curve, log_axis, step_axis, target_marks, with_cursor
+from svmviz.scenes.film import Course, Timeline
+from svmviz.scenes.marks import Note, Panel, Paths, Text
+from svmviz.scenes.numbers import number
+from svmviz.scenes.pegasos.narration import narrate
+from svmviz.scenes.pegasos.step import hinge_panel, vector_panel
+from svmviz.scenes.replay import ReplayFilm
+from svmviz.scenes.style import class_colour
+from svmviz.solvers import solve
+from svmviz.solvers.pegasos_trace import PegasosStep, PegasosTrace
+
+_CLOSEST = 1e-5  # The accuracy of the optimum itself.
+
+
+class PegasosFilm(ReplayFilm):
+    """A `PegasosTrace`, shown over its data."""
+
+    PANELS = ("data", "step", "progress", "narration")
+    trace: PegasosTrace
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        trace, steps = self.trace, np.arange(len(self))
+        jumps = {
+            "Next push": trace.pushed,
+            "Next end of an epoch": (steps % trace.steps_per_epoch == 0) & (steps > 0),
+        }
+        remark = f"Only the first {len(self) - 1:,} steps were recorded." if trace.truncated else ""
+        return Timeline.of(steps > 0, jumps, remark)
+
+    @property
+    def course(self) -> Course:
+        steps, primal = self.trace.progress
+        return Course(steps, self.trace.kernel_evaluations[steps], primal)
+
+    def optimum(self) -> float:
+        return self._optimum
+
+    @cached_property
+    def _optimum(self) -> float:
+        return solve(self.trace.problem, tol=_CLOSEST).certificate.dual
+
+    def data_panel(self, step: int) -> Panel:
+        panel = self._view.panel(step)
+        rings = self._spotlight(panel, self._step(step).sample, "sample")
+        return replace(panel, marks={**panel.marks, "working": rings})
+
+    def _panels(self, name: str, before: PegasosStep, now: PegasosStep) -> dict[str, Panel]:
+        # Without Mercer's condition there is no w to draw, and no optimum to approach.
+        has_geometry = self.trace.kernel.positive_semidefinite
+        if name == "step":
+            vectors = {"vectors": vector_panel(self.trace, before, now)} if has_geometry else {}
+            return vectors | {"hinge": hinge_panel(self.trace, self._data, now)}
+        panels = {"objective": with_cursor(self._objective, now.index, {"primal": now.primal})}
+        if has_geometry:
+            excess = {"excess": self._excess_of(now.primal)}
+            panels["excess"] = with_cursor(self._excess, now.index, excess)
+        return panels
+
+    @cached_property
+    def _objective(self) -> Panel:
+        (steps, primal), x = self.trace.progress, step_axis(len(self) - 1)
+        y, marks = Axis.around(primal), {}
+        if self.trace.kernel.positive_semidefinite:
+            # The first steps overshoot by far; the picture is of the approach.
+            best = self._optimum
+            room = max(best, 1.5 * (np.median(primal[steps >= steps[-1] // 4]) - best))
+            y = Axis(best - 0.3 * room, best + room)
+            marks = target_marks(x, best, "")
+            name = f"SMO's optimum, {number(best)}"  # Under the line, where no curve can be.
+            marks["target label"] = Text((x.high, best), name, "muted", "right", (-9, -11), 12)
+        marks["primal"] = Paths([curve(steps, primal, y)], class_colour(3), 1.8)
+        return Panel(x, y, marks, "The objective, ½‖w‖² + CΣξ", size=(340, 130), starts_row=True)
+
+    @cached_property
+    def _excess(self) -> Panel:
+        steps, primal = self.trace.progress
+        excess = np.array([self._excess_of(value) for value in primal])
+        y = log_axis(excess, float(excess.min()))
+        marks = {"excess": Paths([curve(steps, excess, y)], "ink", 1.4)}
+        title = "Its excess, as a share of the optimum"
+        return Panel(step_axis(len(self) - 1), y, marks, title, size=(490, 130))
+
+    def _excess_of(self, primal: float) -> float:
+        return max(primal / (self._optimum or 1.0) - 1, _CLOSEST)
+
+    def _facts(self, now: PegasosStep) -> list[Note]:
+        facts = [Note("epoch", f"{now.epoch:,}"), Note("primal", number(now.primal, 6))]
+        if self.trace.kernel.positive_semidefinite:
+            facts += [
+                Note("SMO's optimum", number(self._optimum, 6)),
+                Note("‖w‖", number(now.norm)),
+            ]
+        return [*facts, Note("b", number(now.b))]
+
+    def _narrate(self, before: PegasosStep, now: PegasosStep) -> list[Note]:
+        notes = narrate(self.trace, before, now)
+        if now.index == len(self) - 1:
+            notes.append(Note("End", self._ending(now)))
+        return notes
+
+    def _ending(self, now: PegasosStep) -> str:
+        if self.trace.truncated:
+            return f"The record is full after {now.index:,} steps. The fit went on without it."
+        if not self.trace.kernel.positive_semidefinite:
+            return f"Pegasos stops after epoch {now.epoch:,}."
+        excess = number(100 * max(now.primal / (self._optimum or 1.0) - 1, 0.0), 2)
+        return f"Pegasos stops after epoch {now.epoch:,}, {excess}% above SMO's optimum."

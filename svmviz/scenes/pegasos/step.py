@@ -1,0 +1,103 @@
+"""One step of Pegasos in two pictures: what it does to w, and what it does to the sample's loss."""
+
+import numpy as np
+
+from svmviz.arrays import Floats
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.data import Data
+from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, Text, rectangle, segment
+from svmviz.scenes.numbers import number
+from svmviz.scenes.points import data_marks
+from svmviz.scenes.replay import unlabelled
+from svmviz.scenes.style import class_colour, marker_size
+from svmviz.solvers.pegasos_trace import PegasosStep, PegasosTrace
+
+_VECTOR_SIZE, _HINGE_SIZE = (235, 255), (200, 255)
+
+
+def vector_panel(trace: PegasosTrace, before: PegasosStep, now: PegasosStep) -> Panel:
+    """The tip of w, in the plane that w and the push span. That is exact, in any feature space.
+
+    Steps get ever shorter, so the unit of length is η.
+    """
+    lengths = np.sqrt(trace.problem.diagonal) * trace.C / trace.C.mean()
+    reach = 1.35 * float(lengths.max()) or 1.0
+    x = Axis(-1.1 * reach, 0.9 * reach, "along w, in units of η")
+    height = reach * _VECTOR_SIZE[1] / _VECTOR_SIZE[0]
+    y = Axis(-height, height, "across w")
+    marks: Marks = {}
+    description = "w is 0."
+    if now.index:
+        origin, tip = np.array([-before.norm / now.eta, 0.0]), np.zeros(2)
+        shrunk = (1 - now.shrink) * origin
+        pushed = shrunk + _push(trace, before, now) / now.eta
+        pixel = x.span / _VECTOR_SIZE[0]
+        marks |= _arrow("w before", origin, tip, "rule", 5.0, pixel)
+        marks |= _arrow("w after", origin, pushed, "ink", 1.4, pixel)
+        marks |= _arrow("shrink", tip, shrunk, class_colour(2), 3.0, pixel)
+        marks |= _arrow("push", shrunk, pushed, "accent", 2.6, pixel)
+        side = -1 if pushed[1] >= 0 else 1  # The words keep clear of the push.
+        words = f"× {number(now.shrink, 6)}"
+        at = (max(shrunk[0] / 2, x.low / 2), 0.0)
+        marks["factor"] = Text(at, words, class_colour(2), offset=(0, 17 * side), bold=True)
+        description = f"‖w‖ goes from {number(before.norm)} to {number(now.norm)}."
+    else:  # The legend should not change once there is something to draw.
+        for name, colour in (
+            ("w before", "rule"),
+            ("w after", "ink"),
+            ("shrink", class_colour(2)),
+            ("push", "accent"),
+        ):
+            marks[name] = Paths([], colour, 2.6, label=name)
+    return Panel(x, y, marks, "Shrink, then push", description, _VECTOR_SIZE, keep_shape=True)
+
+
+def _push(trace: PegasosTrace, before: PegasosStep, now: PegasosStep) -> Floats:
+    """The push along the old w, and across it: upwards for the class y = +1."""
+    pushes = np.zeros(len(trace.y))
+    pushes[now.sample] = now.pushes
+    dots = trace.y * trace.problem.scores(pushes)
+    along = before.lambdas @ dots / before.norm if before.norm else 0.0
+    across = max(pushes @ dots - along**2, 0.0) ** 0.5
+    return np.array([along, np.copysign(across, pushes @ trace.y)])
+
+
+def _arrow(name: str, start: Floats, end: Floats, colour: str, width: float, pixel: float) -> Marks:
+    length = float(np.hypot(*(end - start)))
+    if length == 0:
+        return {name: Paths([], colour, width, label=name)}
+    forward = (end - start) / length
+    head = min((6 + 1.5 * width) * pixel, max(length, 4 * pixel))
+    neck, wing = end - head * forward, 0.45 * head * np.array([-forward[1], forward[0]])
+    # However far away w starts, only the part near the panel is drawn.
+    shaft = segment(end - min(length, 2000 * pixel) * forward, neck)
+    return {
+        name: Paths([shaft], colour, width, label=name),
+        f"{name} head": Polygons([np.array([end, neck + wing, neck - wing, end])], colour),
+    }
+
+
+def hinge_panel(trace: PegasosTrace, data: Data, now: PegasosStep) -> Panel:
+    """Every point on the hinge loss, and the sample as the step found it and left it."""
+    x, y = Axis(-2.2, 3.2, "y·f"), Axis(-0.3, 3.3)
+
+    def on_hinge(margins: Floats) -> Floats:
+        margins = np.clip(margins, -2, 3)  # a point beyond the axis waits at its edge
+        return np.column_stack([margins, np.maximum(1 - margins, 0)])
+
+    after = on_hinge(trace.y * now.scores)
+    sizes = np.full(len(data), 0.7 * marker_size(len(data)))
+    marks: Marks = {
+        "violating": Polygons([rectangle(x.low, 1, y.low, y.high)], "muted", 0.08),
+        "hinge": Paths([on_hinge(np.array([-2.0, 1.0, 3.0]))], "muted", 1.4),
+        "pushes": Text((1, y.high), "pushes", "muted", "right", offset=(-6, -11), size=12),
+        "rests": Text((1, y.high), "does not", "muted", "left", offset=(6, -11), size=12),
+        **unlabelled(data_marks(data, after, sizes, ids=trace.rows)),
+    }
+    size = 11 if len(now.sample) <= 4 else 5
+    marks["before"] = Points(
+        on_hinge(now.margins), "paper", "ink", size=size, width=1.4, label="before"
+    )
+    marks["after"] = Points(after[now.sample], "accent", size=size - 1, label="after")
+    description = f"{np.count_nonzero(after[:, 1])} of {len(data)} points have a hinge loss."
+    return Panel(x, y, marks, "The sample's hinge loss", description, _HINGE_SIZE)
