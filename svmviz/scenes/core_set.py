@@ -99,7 +99,7 @@ class CoreSetFilm(ReplayFilm):
         trace, steps = self.trace, np.arange(len(self))
         y = Axis(-0.05 * trace.sizes[-1], 1.1 * trace.sizes[-1] + 1, "points")
         marks = {
-            name: Paths([curve(steps, counts, y)], class_colour(colour), width, label=name)
+            name: Paths([curve(steps, 1.0 * counts, y)], class_colour(colour), width, label=name)
             for name, counts, colour, width in (
                 ("core set", trace.sizes, 3, 2.2),
                 ("support vectors", trace.n_support, 2, 1.5),

@@ -12,9 +12,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiling import compiled, inner
+from ..kernels.instructions import FAR, larger
 from .cache import MISSING, Shelf, fetch
 from .loop import NEEDS_ROW, OPTIMAL, PAUSED, STUCK, Records
-from .scans import larger
 
 COUNTERS = np.dtype([(name, np.int64) for name in ("steps", "clock", "row")])
 
@@ -122,12 +122,13 @@ def _scan(flows: Flows, changed: Ints) -> None:
         for c in range(k):
             if c != a and (changed[a] or changed[c]):
                 other, lambdas = flows.scores[c, start:end], flows.lambdas[c, start:end]
-                rise = fall = -np.inf
+                rise = fall = -FAR
                 for i in range(len(own)):
                     lead = own[i] - other[i]  # The dual's slope along λᵢc is 1 − lead.
-                    rise = larger(rise, -lead if lambdas[i] < C[i] else -np.inf)
-                    fall = larger(fall, lead if lambdas[i] > 0 else -np.inf)
-                flows.rising[a, c], flows.falling[a, c] = rise + 1, fall - 1
+                    rise = larger(rise, -lead if lambdas[i] < C[i] else -FAR)
+                    fall = larger(fall, lead if lambdas[i] > 0 else -FAR)
+                flows.rising[a, c] = rise + 1 if rise > -FAR else -np.inf
+                flows.falling[a, c] = fall - 1 if fall > -FAR else -np.inf
     for a in range(k):
         changed[a] = False
         for c in range(k):

@@ -12,44 +12,38 @@ from svmviz.scenes.replay import unlabelled
 from svmviz.scenes.style import class_colour, marker_size
 from svmviz.solvers.pegasos_trace import PegasosStep, PegasosTrace
 
-_VECTOR_SIZE, _HINGE_SIZE = (235, 255), (200, 255)
+_VECTOR_SIZE, _HINGE_SIZE = (235, 235), (200, 235)
+_PIXEL = 2.6 / _VECTOR_SIZE[0]
 
 
 def vector_panel(trace: PegasosTrace, before: PegasosStep, now: PegasosStep) -> Panel:
     """The tip of w, in the plane that w and the push span. That is exact, in any feature space.
 
-    Steps get ever shorter, so the unit of length is η.
+    Steps differ in length by many orders of magnitude, so each is magnified to fill the panel.
     """
-    lengths = np.sqrt(trace.problem.diagonal) * trace.C / trace.C.mean()
-    reach = 1.35 * float(lengths.max()) or 1.0
-    x = Axis(-1.1 * reach, 0.9 * reach, "along w, in units of η")
-    height = reach * _VECTOR_SIZE[1] / _VECTOR_SIZE[0]
-    y = Axis(-height, height, "across w")
-    marks: Marks = {}
-    description = "w is 0."
-    if now.index:
-        origin, tip = np.array([-before.norm / now.eta, 0.0]), np.zeros(2)
-        shrunk = (1 - now.shrink) * origin
-        pushed = shrunk + _push(trace, before, now) / now.eta
-        pixel = x.span / _VECTOR_SIZE[0]
-        marks |= _arrow("w before", origin, tip, "rule", 5.0, pixel)
-        marks |= _arrow("w after", origin, pushed, "ink", 1.4, pixel)
-        marks |= _arrow("shrink", tip, shrunk, class_colour(2), 3.0, pixel)
-        marks |= _arrow("push", shrunk, pushed, "accent", 2.6, pixel)
-        side = -1 if pushed[1] >= 0 else 1  # The words keep clear of the push.
-        words = f"× {number(now.shrink, 6)}"
-        at = (max(shrunk[0] / 2, x.low / 2), 0.0)
-        marks["factor"] = Text(at, words, class_colour(2), offset=(0, 17 * side), bold=True)
-        description = f"‖w‖ goes from {number(before.norm)} to {number(now.norm)}."
-    else:  # The legend should not change once there is something to draw.
-        for name, colour in (
-            ("w before", "rule"),
-            ("w after", "ink"),
-            ("shrink", class_colour(2)),
-            ("push", "accent"),
+    shrink, push = np.array([(now.shrink - 1) * before.norm, 0.0]), _push(trace, before, now)
+    unit = float(max(-shrink[0], *np.abs(shrink + push))) or 1.0
+    origin, tip = np.array([-before.norm / unit, 0.0]), np.zeros(2)
+    shrunk, pushed = shrink / unit, (shrink + push) / unit
+    marks = (
+        _arrow("w before", origin, tip, "rule", 5.0)
+        | _arrow("w after", origin, pushed, "ink", 1.4)
+        | _arrow("shrink", tip, shrunk, class_colour(2), 3.0)
+        | _arrow("push", shrunk, pushed, "accent", 2.6)
+    )
+    x, y = Axis(-1.45, 1.15, "along w", ticks=()), Axis(-1.3, 1.3, "across w", ticks=())
+    if now.index:  # The lengths are written in the half that the push leaves empty.
+        level = -0.75 if pushed[1] >= 0 else 0.95
+        for name, move, colour, down in (
+            ("shrink", shrink, class_colour(2), 0),
+            ("push", push, "accent", 19),
         ):
-            marks[name] = Paths([], colour, 2.6, label=name)
-    return Panel(x, y, marks, "Shrink, then push", description, _VECTOR_SIZE, keep_shape=True)
+            words = f"{name} by {number(float(np.hypot(*move)), 3)}" if move.any() else f"no {name}"
+            marks[f"{name} length"] = Text(
+                (x.low, level), words, colour, "left", (12, -down), bold=True
+            )
+    description = f"‖w‖ goes from {number(before.norm)} to {number(now.norm)}."
+    return Panel(x, y, marks, "The tip of w, magnified", description, _VECTOR_SIZE, keep_shape=True)
 
 
 def _push(trace: PegasosTrace, before: PegasosStep, now: PegasosStep) -> Floats:
@@ -58,19 +52,19 @@ def _push(trace: PegasosTrace, before: PegasosStep, now: PegasosStep) -> Floats:
     pushes[now.sample] = now.pushes
     dots = trace.y * trace.problem.scores(pushes)
     along = before.lambdas @ dots / before.norm if before.norm else 0.0
-    across = max(pushes @ dots - along**2, 0.0) ** 0.5
+    across = max(float(pushes @ dots - along**2), 0.0) ** 0.5
     return np.array([along, np.copysign(across, pushes @ trace.y)])
 
 
-def _arrow(name: str, start: Floats, end: Floats, colour: str, width: float, pixel: float) -> Marks:
+def _arrow(name: str, start: Floats, end: Floats, colour: str, width: float) -> Marks:
     length = float(np.hypot(*(end - start)))
-    if length == 0:
+    if length < 1e-9:
         return {name: Paths([], colour, width, label=name)}
     forward = (end - start) / length
-    head = min((6 + 1.5 * width) * pixel, max(length, 4 * pixel))
+    head = min((6 + 1.5 * width) * _PIXEL, max(length, 4 * _PIXEL))
     neck, wing = end - head * forward, 0.45 * head * np.array([-forward[1], forward[0]])
     # However far away w starts, only the part near the panel is drawn.
-    shaft = segment(end - min(length, 2000 * pixel) * forward, neck)
+    shaft = segment(end - min(length, 2000 * _PIXEL) * forward, neck)
     return {
         name: Paths([shaft], colour, width, label=name),
         f"{name} head": Polygons([np.array([end, neck + wing, neck - wing, end])], colour),

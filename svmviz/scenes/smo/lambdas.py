@@ -24,6 +24,7 @@ class LambdaChart:
         """`colours` are those of the variables with y = −1 and y = +1."""
         self._trace, self._colours = trace, colours
         count = len(final)
+        self._is_regression = len(np.unique(trace.rows)) < count
         self._places = np.arange(count, dtype=float)
         self._x = Axis(-1, count, "point", ticks=_whole_ticks(count))
         if count > _MOST_IN_ROW_ORDER or (trace.rows != self._places).any():
@@ -50,7 +51,10 @@ class LambdaChart:
         for sign, colour in zip((-1, 1), self._colours, strict=True):
             side = trace.y == sign
             thickness = 0.8 if x.span <= SIZE[0] / 4 else 1.05
-            marks[f"bars {sign}"] = Bars(tops[side], colour, thickness, ids=trace.rows[side])
+            label = f"pulls f {'up' if sign > 0 else 'down'}" if self._is_regression else ""
+            marks[f"bars {sign}"] = Bars(
+                tops[side], colour, thickness, ids=trace.rows[side], label=label
+            )
         marks |= self._bound_marks(y)
         if move is not None:
             marks |= self._move_marks(move)

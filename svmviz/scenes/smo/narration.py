@@ -32,11 +32,11 @@ def narrate(trace: Trace, step: Step, move: Move | None) -> list[Note]:
 
 
 def _name(trace: Trace, variable: int) -> str:
-    """Regression gives each point two multipliers, one for each side of the tube."""
+    """Regression gives each point two multipliers: one pulls f up to it, and one down."""
     row = trace.rows[variable]
     if np.count_nonzero(trace.rows == row) == 1:
         return f"point {row}"
-    return f"point {row} ({'above' if trace.y[variable] > 0 else 'below'} the tube)"
+    return f"point {row} (pulling f {'up' if trace.y[variable] > 0 else 'down'})"
 
 
 def _start(trace: Trace, step: Step) -> str:
