@@ -67,7 +67,7 @@ def read_data(
         raise ValueError(f"X has no {'columns' if len(frame) else 'rows'}.")
     titles = [repr(name) for name in names] if named else range(len(names))
     matrix = np.column_stack([as_numbers(frame.iloc[:, k], f"Column {titles[k]}") for k in chosen])
-    targets = np.zeros(len(frame)) if task == "novelty" else _read_targets(y, len(frame), task)
+    targets = np.zeros(len(frame)) if task == "novelty" else read_targets(y, len(frame), task)
     return Data(
         matrix,
         targets,
@@ -142,7 +142,8 @@ def check_live_rows(count: int) -> None:
         )
 
 
-def _read_targets(y: Any, count: int, task: Task) -> np.ndarray:
+def read_targets(y: Any, count: int, task: Task) -> np.ndarray:
+    """A copy of `y`, which must hold one label or number for each of `count` rows."""
     if y is None:
         raise ValueError("y is missing: give one value for each row of X.")
     targets = np.array(y)

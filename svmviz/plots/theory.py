@@ -1,0 +1,111 @@
+"""Still pictures of the losses and of the Gram matrix."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from sklearn.svm import NuSVR
+
+from svmviz.kernels.mercer import read_kernel
+from svmviz.plots.layout import Views, new_figure, paint_row
+from svmviz.plots.view import View, show_panel
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.data import read_data
+from svmviz.scenes.decision import data_for
+from svmviz.scenes.layers import chosen
+from svmviz.scenes.machine import read_model
+from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, rectangle
+from svmviz.scenes.numbers import number
+from svmviz.scenes.standing import measure
+from svmviz.scenes.style import class_colour, marker_size
+from svmviz.scenes.teaching.gram import gram_scene, gram_spectrum
+from svmviz.scenes.teaching.losses import LOSSES, losses_panel, outside_tube
+
+
+def plot_losses(
+    model: Any = None, X: Any = None, y: Any = None, *, loss: str = "hinge", ax: Axes | None = None
+) -> View:
+    """Draw the five losses against y·f, and with a model, the data's points on one of them.
+
+    Parameters
+    ----------
+    model : fitted SVM, optional
+        A regressor gets its own ε-insensitive loss, against y − f.
+    X, y : optional
+        The points to place. They come with a model.
+    loss : "zero_one", "hinge", "logistic", "exponential" or "epsilon_insensitive"
+        The curve that a classifier's points lie on.
+    ax : matplotlib Axes, optional
+
+    Examples
+    --------
+    >>> import svmviz
+    >>> X, y = svmviz.datasets.load("overlapping", n=40)
+    >>> view = svmviz.plot_losses(svmviz.SVC(kernel="linear").fit(X, y), X, y)
+    """
+    (loss,) = chosen("loss", loss, LOSSES)
+    if (model is None) != (X is None):
+        raise ValueError("Give a fitted model with X and y, or none of the three.")
+    if model is None:
+        return show_panel(replace(losses_panel(None), size=(480, 330)), ax)
+    machine = read_model(model)
+    if machine.task == "novelty" or machine.layout == "labels":
+        raise ValueError(f"Losses need an SVM's scores and targets, but the model is {model!r}.")
+    data = data_for(machine, X, y)
+    margins = measure(machine, data, None).margins
+    if machine.task == "classes":
+        panel = losses_panel(loss, data, margins)
+    elif hasattr(machine.estimator, "epsilon") and not isinstance(machine.estimator, NuSVR):
+        panel = _tube_panel(margins, machine.estimator.epsilon)
+    else:
+        raise ValueError(f"The loss of regression needs a model with an epsilon, not {model!r}.")
+    return show_panel(replace(panel, size=(480, 330)), ax)
+
+
+def plot_gram(kernel: Any, X: Any, y: Any = None, **params: Any) -> Views:
+    """Draw a kernel's Gram matrix beside its eigenvalues, and say whether any is negative.
+
+    Parameters
+    ----------
+    kernel : str, callable or Kernel
+    X : array or data frame
+        At most 5,000 rows.
+    y : labels, optional
+        They group the rows.
+    **params
+        ``gamma``, ``degree`` and ``coef0`` for a kernel given by name, with the defaults of `SVC`.
+
+    Returns
+    -------
+    Views
+        Its `table_` holds the eigenvalues, largest first.
+
+    Examples
+    --------
+    >>> plot_gram("linear", [[1, 0], [0, 2]]).table_["eigenvalue"].tolist()
+    [4.0, 1.0]
+    """
+    data = read_data(X, y, "novelty" if y is None else "classes")
+    kernel = read_kernel(kernel, data.X, **params)
+    spectrum = gram_spectrum(kernel, data)
+    panels = list(gram_scene(kernel, data, spectrum).panels.values())
+    figure = new_figure(900, 430)
+    axes = figure.subplots(1, 2)
+    artists = paint_row(axes, panels, legends=True)
+    return Views(axes, figure, artists, pd.DataFrame({"eigenvalue": spectrum.eigenvalues}))
+
+
+def _tube_panel(residuals: np.ndarray, epsilon: float) -> Panel:
+    reach = 1.1 * max(np.abs(residuals).max(), 1.5 * epsilon) or 1.0
+    x, y = Axis(-reach, reach, "y − f"), Axis(-0.06 * (reach - epsilon), reach - epsilon, "loss")
+    corners = np.array([-reach, -epsilon, epsilon, reach])
+    curve, xy = (np.column_stack([r, outside_tube(r, epsilon)]) for r in (corners, residuals))
+    tube = rectangle(-epsilon, epsilon, y.low, y.high)
+    marks: Marks = {
+        "band": Polygons([tube], class_colour(0), 0.2, label=f"tube, ε = {number(epsilon)}"),
+        "epsilon_insensitive": Paths([curve], width=2.4, label="ε-insensitive"),
+        "points 0": Points(xy, class_colour(0), "paper", size=marker_size(len(xy)), width=0.6),
+    }
+    return Panel(x, y, marks, "The points on the ε-insensitive loss")
