@@ -60,6 +60,7 @@ def paint_row(axes: Iterable[Axes], panels: Sequence[Panel], legends: bool = Fal
     artists = []
     for ax, panel in zip(axes, panels, strict=True):
         painter = Painter(ax)
+        painter.frame(panel)
         painter.paint(panel)
         if panel.keep_shape:
             ax.set_box_aspect(panel.size[1] / panel.size[0])

@@ -17,7 +17,7 @@ from svmviz.scenes.contours import Contours
 from svmviz.scenes.data import Column, Data, read_data
 from svmviz.scenes.decision import RESOLUTION, decision_panel
 from svmviz.scenes.machine import Machine, read_model
-from svmviz.scenes.marks import Panel, Paths, Points, Polygons
+from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons
 from svmviz.scenes.numbers import percent
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.standing import measure
@@ -102,7 +102,7 @@ def _picture(name: str, machine: Machine, data: Data) -> tuple[Panel, dict[str, 
     plane, standing = Plane.around(data), measure(machine, data, None)
     panel, grid = decision_panel(machine, data, plane, standing, ()), plane.grid(RESOLUTION)
     marks = {k: mark for k, mark in panel.marks.items() if isinstance(mark, Polygons)}
-    share, below = 0.0, {}
+    share, below = 0.0, Marks()
     if machine.layout != "joint":
         scores = machine.field(grid)
         doubt = _tied(scores, len(data.classes)) if machine.layout == "ovo" else _unclaimed(scores)

@@ -1,11 +1,13 @@
 """Probabilities from an SVM: how they are fitted, how true they are, and where they lie."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
 from sklearn.calibration import CalibratedClassifierCV
 
 from svmviz.arrays import Bools, Floats
@@ -14,6 +16,7 @@ from svmviz.plots.painter import LITERAL, theme_of
 from svmviz.plots.scores import judged
 from svmviz.plots.view import View, show_panel
 from svmviz.scenes.axis import Axis
+from svmviz.scenes.contours import Contours
 from svmviz.scenes.data import Column
 from svmviz.scenes.decision import data_for, fitted_panel, plane_columns
 from svmviz.scenes.machine import read_model, unwrap
@@ -88,7 +91,7 @@ def plot_probability(
     *,
     ax: Axes | None = None,
     plane: Sequence[Column] | None = None,
-    resolution: int = 200,
+    resolution: int = 150,
 ) -> View:
     """Shade the plane by the probability of the likeliest class, with a key and level curves.
 
@@ -106,18 +109,25 @@ def plot_probability(
         raise ValueError(f"This model gives scores, not probabilities. {_CALIBRATE}")
     panel = fitted_panel(model, X, y, plane, ["shading"], resolution)
     data = data_for(machine, X, y)
-    grid = Plane.around(data, plane_columns(plane, data)).grid(min(resolution, 120))
+    grid = Plane.around(data, plane_columns(plane, data)).grid(resolution)
+    fields = machine.call("predict_proba", grid.points()).T.reshape(-1, *grid.shape)
+    if len(grid.ys) > 1:  # probabilities place the boundary more finely than labels do
+        leads = machine.leads(fields)[1:]
+        lines = [line for lead in leads for line in Contours(grid.xs, grid.ys, lead).lines(0)]
+        boundary = Paths(lines, width=2.0, label="boundary")
+        panel = replace(panel, marks={**panel.marks, "boundary": boundary})
     is_new, count = ax is None, len(machine.classes)
     ax = axes_or_new(ax, 650 + (0 if count == 2 else 16 * count), 480)
     view = show_panel(panel, ax, legend=not is_new)
     if is_new:
         shared_legend(ax, [panel])
-    likeliest = machine.call("predict_proba", grid.points()).max(axis=1).reshape(grid.shape)
+    likeliest = fields.max(axis=0)
     levels = [level for level in _LEVELS if likeliest.min() < level < likeliest.max()]
     if levels and len(grid.ys) > 1:
         style: dict[str, Any] = {"colors": theme_of(ax)["ink"], "linewidths": 0.6, "zorder": 1.1}
         curves = view.artists_["levels"] = ax.contour(grid.xs, grid.ys, likeliest, levels, **style)
-        ax.clabel(curves, fmt=lambda level: f"{level:.0%}", fontsize="x-small")
+        for label in ax.clabel(curves, fmt=lambda level: f"{level:.0%}", fontsize="small"):
+            label.set(path_effects=[withStroke(linewidth=2, foreground=theme_of(ax)["paper"])])
     view.artists_["key"] = _key(ax, machine.classes)
     return view
 

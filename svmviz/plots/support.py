@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from svmviz.arrays import Floats
+from svmviz.estimators import CoreVectorSVC
 from svmviz.plots.layout import Chart, axes_or_new
 from svmviz.plots.painter import LITERAL, Painter
 from svmviz.plots.view import show_panel
@@ -39,7 +40,8 @@ _MOST_BOUNDS = 10
 def plot_kkt(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Chart:
     """Draw each point's λ against its y·f. At the optimum they all lie on one staircase.
 
-    With more than two classes a point shows its largest λ and its smallest y·f.
+    With more than two classes a point shows its largest λ and its smallest y·f. The squared
+    slack of `CoreVectorSVC` makes the stair a ramp.
 
     Parameters
     ----------
@@ -68,8 +70,9 @@ def plot_kkt(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Ch
     x = Axis.around(np.append(standing.margins, [*knees, 0.0]), margin_name(data))
     top = float(standing.lambdas.max()) or 1.0
     up = Axis(-0.08 * top, 1.16 * top, "λ")
-    stairs = _staircase(standing, knees, x, up)
-    marks: Marks = {"allowed": Paths(stairs, "muted", 9.0, opacity=0.25, label="KKT holds")}
+    is_squared = isinstance(machine.estimator, CoreVectorSVC)
+    stairs = _ramps(machine.estimator, x) if is_squared else _staircase(standing, knees, x, up)
+    marks: Marks = {"allowed": Paths(stairs, "rule", 7.0, label="KKT holds")}
     xy = np.column_stack([standing.margins, standing.lambdas])
     marks |= data_marks(data, xy, np.full(len(data), marker_size(len(data))))
     counts = np.bincount(standing.roles, minlength=3)
@@ -153,6 +156,7 @@ def plot_support_images(
     )
     x, up = Axis(0, columns, ticks=()), Axis(-pitch * len(groups), 0, ticks=ticks)
     panel = Panel(x, up, marks)
+    painter.frame(panel)
     painter.paint(panel)
     ax.set_title("Support vectors, each over its λ", loc="left", fontsize="medium", **LITERAL)
     ax.spines[:].set_visible(False)
@@ -194,6 +198,12 @@ def _staircase(standing: Standing, knees: list[float], x: Axis, up: Axis) -> lis
         if len(bounds) <= _MOST_BOUNDS:
             lines += [segment((edge, bound), (knee, bound)) for bound in bounds]
     return lines
+
+
+def _ramps(model: CoreVectorSVC, x: Axis) -> list[Floats]:
+    """With squared slack λ has no bound: it is C times the slack."""
+    slopes = np.unique(model.C * model.class_weight_)
+    return [np.array([(x.low, slope * (1 - x.low)), (1, 0), (x.high, 0)]) for slope in slopes]
 
 
 def _pictures(X: Floats, shape: Sequence[int] | None) -> Floats:

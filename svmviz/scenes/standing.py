@@ -74,7 +74,10 @@ def support_of(machine: Machine) -> Support | None:
     estimator = machine.estimator
     if not (hasattr(estimator, "support_") and hasattr(estimator, "dual_coef_")):
         return None
-    lambdas = np.abs(dense(estimator.dual_coef_)).max(axis=0, initial=0.0)
+    coefficients = dense(estimator.dual_coef_)
+    # A joint machine holds −λ for each rival, and their sum for a point's own class.
+    sizes = -coefficients if machine.layout == "joint" else np.abs(coefficients)
+    lambdas = sizes.max(axis=0, initial=0.0)
     bounded = estimator.bounded_ if hasattr(estimator, "bounded_") else _at_bound(machine, lambdas)
     return Support(estimator.support_, lambdas, np.where(bounded, BOUNDED, FREE))
 

@@ -85,7 +85,7 @@ def losses_panel(
     for name, loss in LOSSES.items():
         # Cut off at the top without a kink in sight.
         curve = np.column_stack([s, np.minimum(loss.of(s), 2 * y.high)])
-        width, opacity = (3.0, 1.0) if name == chosen else (1.5, 0.65) if chosen else (2.0, 1.0)
+        width, opacity = (3.0, 1.0) if name == chosen else (1.6, 0.85) if chosen else (2.0, 1.0)
         marks[name] = Paths([curve], loss.colour, width, loss.dash, opacity, loss.label)
     title = "The five losses"
     if chosen and data is not None and margins is not None:
