@@ -77,6 +77,14 @@ def curves(x: Any, named: Mapping[str, Any], ax: Axes | None = None, **settings:
     return ax
 
 
+def strips(named: Mapping[str, Floats], ax: Axes) -> None:
+    """Draw each named group of numbers as ticks along a line of its own."""
+    ax.eventplot(list(named.values()), colors=CLASS_COLOURS[2 : 2 + len(named)], linelengths=0.7)
+    ax.set_yticks(range(len(named)), list(named))
+    ax.axvline(0, color=_MUTED, linewidth=1, linestyle=":")
+    ax.spines[["top", "right"]].set_visible(False)
+
+
 def side_by_side(models: Mapping[str, Any], X: Any, y: Any = None, **options: Any) -> None:
     """Draw fitted models in a row, each under its name, as `plot_decision` would."""
     for ax, (name, model) in zip(panels(len(models)), models.items(), strict=True):

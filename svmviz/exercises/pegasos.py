@@ -16,7 +16,7 @@ def pegasos_step(w: Floats, x: Floats, y: int, rho: float, eta: float) -> Floats
 
 def best_bias(g: Floats, y: Floats) -> float:
     kinks = y - g
-    return kinks[slack(y, g + kinks[:, None]).sum(axis=1).argmin()]
+    return float(kinks[slack(y, g + kinks[:, None]).sum(axis=1).argmin()])
 
 
 def kernel_score(counts: Floats, y: Floats, k: Floats, rho: float, t: int) -> float:
