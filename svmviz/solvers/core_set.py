@@ -153,6 +153,7 @@ def _uncentred(problem: DualProblem) -> DualProblem:
 
 
 def _check_kernel(problem: DualProblem) -> None:
+    problem.kernel(problem.points[:1], problem.points)  # Its own complaints come first.
     low, high, formula = problem.diagonal.min(), problem.diagonal.max(), problem.kernel.formula
     if high - low > 1e-6 * abs(high):
         raise ValueError(

@@ -64,6 +64,8 @@ class Pegasos:
         self.counters = np.zeros(1, COUNTERS)
         self.now = self.counters[0]
         self.now["seed"], self.now["scale"] = seed, 1.0
+        if len(weighted := np.unique(problem.y[problem.C > 0])) == 1:
+            self.now["b"] = weighted[0]  # Against a class of no weight, the bias alone is optimal.
         self.log = np.empty(0, DRAW)
         self._earlier = [(0, np.zeros(n))] * 2
 
