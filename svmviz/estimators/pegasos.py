@@ -43,7 +43,9 @@ class PegasosSVC(PairwiseClassifier):
     max_iter : int, default=1000
         The most epochs. An epoch visits every point once.
     tol : float or None, default=0.02
-        Stop once the primal is provably within this share of its optimum. None runs every epoch.
+        Stop once the primal is provably within this share of its optimum. If the epochs run out
+        first, the fit warns, and halves w for as long as that helps. None runs every epoch and
+        does neither.
     random_state : int or RandomState, optional
         Seeds the order of the samples.
     record : bool, default=False

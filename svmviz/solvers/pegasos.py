@@ -10,7 +10,7 @@ from .cache import KernelCache
 from .certificate import Certificate, measure
 from .loop import NEEDS_ROW
 from .outcome import Outcome
-from .pegasos_loop import COUNTERS, DRAW, Descent, descend
+from .pegasos_loop import COUNTERS, DRAW, Descent, best_bias, descend
 from .pegasos_trace import PegasosTrace, primal_value
 from .problem import DualProblem
 from .progress import checkpoint
@@ -104,6 +104,22 @@ class Pegasos:
         has_gap = problem.kernel.positive_semidefinite
         return Certificate.of(primal, max(dual, 0.0), violation, has_gap)
 
+    def temper(self, scores: Floats) -> tuple[float, float]:
+        """Halve w for as long as that lowers the primal. Return the factor and the new primal.
+
+        At large C the steps are still far too long when the epochs run out, and so is w.
+        """
+        problem, state, lambdas = self.problem, self.state, self.lambdas
+        factor, least = 1.0, primal_value(problem, lambdas, scores, self.now["best_b"])
+        for trial in (0.5 ** np.arange(1, 100)).tolist():
+            b = best_bias(state.y - trial * scores, state.kinks[1], state.y, state.weights)
+            primal = primal_value(problem, trial * lambdas, trial * scores, b)
+            if not primal < least:
+                break
+            factor, least, self.now["best_b"] = trial, primal, b
+        self.now["scale"] *= factor
+        return factor, least
+
     def _dual_guess(self) -> Floats:
         """Return feasible multipliers, from how often each point has violated its margin lately."""
         epochs, then = self._earlier[0]
@@ -155,8 +171,11 @@ def solve_pegasos(
         proven = tol is not None and certificate.gap <= tol / (1 + tol)  # P ≤ (1 + tol) D
         if proven or run.epochs == max_iter:
             break
-    failure = None
+    failure, last_b, factor = None, float(run.now["best_b"]), 1.0
     if tol is not None and not proven and problem.kernel.positive_semidefinite:
+        factor, primal = run.temper(scores)
+        scores = factor * scores
+        certificate = Certificate.of(primal, certificate.dual, certificate.kkt_violation)
         failure = (
             f"After max_iter={max_iter} epochs Pegasos is not provably within tol={tol:g} of the "
             f"optimum: the duality gap is {certificate.gap:.2g}. It needs more epochs "
@@ -164,6 +183,8 @@ def solve_pegasos(
         )
     lambdas, b = run.lambdas, float(run.now["best_b"])
     w = problem.w(lambdas) if run.cache is not None else run.now["scale"] * run.state.v
-    trace = PegasosTrace(problem, run.state, run.log, run.epochs, b) if record else None
+    trace = (
+        PegasosTrace(problem, run.state, run.log, run.epochs, last_b, factor) if record else None
+    )
     squared_norm, b = float((lambdas * problem.y) @ scores), problem.intercept(b, w)
     return Outcome(lambdas, b, w, certificate, run.epochs, "pegasos", failure, trace, squared_norm)

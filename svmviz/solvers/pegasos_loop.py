@@ -45,7 +45,7 @@ class Descent(NamedTuple):
     violations: Floats  # How often each point has pushed. Under 1/(ρt), λ is in proportion.
     order: Ints
     margins: Floats  # y·f at each place of the order.
-    kinks: Floats  # Room for `_best_bias`, with shape (2, n).
+    kinks: Floats  # Room for `best_bias`, with shape (2, n).
 
 
 @inner
@@ -121,7 +121,7 @@ def descend(
         if place == n:
             for i in range(n):
                 state.kinks[0, i] = y[i] - scale * _score(v, i, dense, csr)
-            now["best_b"] = _best_bias(state.kinks[0], state.kinks[1], y, state.weights)
+            now["best_b"] = best_bias(state.kinks[0], state.kinks[1], y, state.weights)
             # w and b can trap each other, each the best for the other. So the next epoch works
             # with a b that leans towards the class that has been doing more of the pushing.
             now["b"] = now["best_b"] + _imbalance(state.pushes, y)
@@ -172,12 +172,13 @@ def _shuffle(order: Ints, now: Any) -> None:
     now["seed"] = seed
 
 
-@inner(fastmath={"reassoc"})
-def _best_bias(kinks: Floats, masses: Floats, y: Floats, weights: Floats) -> float:
+@compiled(fastmath={"reassoc"})
+def best_bias(kinks: Floats, masses: Floats, y: Floats, weights: Floats) -> float:
     """Return the b with the least hinge loss, given the b that puts each point on its margin.
 
     Far to the left, the loss falls at the rate of the positive points' total weight. Each kink
-    takes its own weight off that rate, so the best b is a weighted quantile: found by quickselect.
+    takes its own weight off that rate, so the best b is a weighted quantile: found by quickselect,
+    which overwrites `kinks` and `masses`.
     """
     rate = 0.0
     for i in range(len(y)):

@@ -70,6 +70,8 @@ class PegasosTrace(Replay[PegasosStep]):
     steps_per_epoch : int
     truncated : bool
         Whether the fit went on, unrecorded, past the limit of 2,000,000 samples.
+    factor : float
+        What the last w was multiplied by to make the model. It is 1 unless the fit fell short.
     pushed, kernel_evaluations : ndarray
         One entry for each step, of which the first stands for the start.
     progress : (steps, primal)
@@ -84,7 +86,13 @@ class PegasosTrace(Replay[PegasosStep]):
     """
 
     def __init__(
-        self, problem: DualProblem, state: Descent, log: Records, epochs: int, b: float
+        self,
+        problem: DualProblem,
+        state: Descent,
+        log: Records,
+        epochs: int,
+        b: float,
+        factor: float,
     ) -> None:
         super().__init__(problem)
         n = problem.n
@@ -97,7 +105,7 @@ class PegasosTrace(Replay[PegasosStep]):
         self._ends = np.arange(steps + 1) * n // state.batches
         if self.truncated:  # The b that a step left is known from the next sample.
             self._ends = self._ends[self._ends < len(self._log)]
-        self._final_b = b
+        self._final_b, self.factor = b, factor
         self._latest = 0, np.zeros(n), np.zeros(n)
 
     def __len__(self) -> int:

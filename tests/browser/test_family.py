@@ -18,7 +18,6 @@ def test_the_player_steps_and_narrates(notebook, model, words):
     stage = notebook.page.locator(".svmviz-stage")
     expect(stage).to_have_attribute("data-step", "0")
     for step in "12":
-        notebook.page.get_by_role("button", name="Next step", exact=True).click()
+        notebook.page.get_by_role("button", name="Step forward", exact=True).click()
         expect(stage).to_have_attribute("data-step", step)
-    expect(notebook.page.get_by_text(words)).to_be_visible()
-    notebook.page.screenshot(path=f"/tmp/fam_{model[:3]}.png")
+    expect(notebook.page.get_by_text(words).first).to_be_visible()

@@ -28,13 +28,14 @@ X, y = datasets.load("three_classes", n=90)
         *(kind() for kind in FAMILY),
         SVR(kernel="linear"),
         SVR(kernel="precomputed"),
+        PegasosSVC(kernel="linear"),
         WestonWatkinsSVC(kernel="linear"),
         WestonWatkinsSVC(kernel="precomputed"),
     ],
     expected_failed_checks=lambda estimator: UNEQUAL_WEIGHTS,
 )
 def test_scikit_learns_checks(estimator, check):
-    # One check weights a class by 1000, where Pegasos rightly says that it has not converged.
+    # Some checks use unscaled data or weights of 1000, where Pegasos rightly warns.
     with watching(on_warning=print) if isinstance(estimator, PegasosSVC) else nullcontext():
         check(estimator)
 

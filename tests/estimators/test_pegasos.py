@@ -128,6 +128,16 @@ def test_running_out_of_epochs_is_reported():
         assert not fit(C=1000, tol=0.02).converged_
 
 
+def test_a_fit_that_falls_short_is_scaled_back():
+    with pytest.warns(ConvergenceWarning):
+        model = fit(C=1e5, tol=0.02, record=True)
+    last, (w,) = model.trace_[-1], model.coef_
+    assert_allclose(w, model.trace_.factor * model.trace_.expansion(last).w[:, 0])
+    hinge = np.maximum(1 - SIGNS * model.decision_function(X), 0)
+    assert model.certificate_.primal == pytest.approx(w @ w / 2 + 1e5 * hinge.sum())
+    assert model.certificate_.primal < 1e5 * len(y) < last.primal
+
+
 def test_a_trace_reads_the_same_in_any_order():
     trace = fit(kernel="rbf", record=True).trace_
     forward = list(trace)

@@ -43,7 +43,9 @@ def test_explore_refits_it_with_its_own_slider(model, name):
     assert type(lab.model) is type(model)
     assert getattr(lab.model, slider) == pytest.approx(0.4)
     assert not np.allclose(lab.model.expansion_(lab.X), before)
-    assert_allclose(lab.model.expansion_(lab.X), clone(lab.model).fit(lab.X, lab.y).expansion_(lab.X))
+    assert_allclose(
+        lab.model.expansion_(lab.X), clone(lab.model).fit(lab.X, lab.y).expansion_(lab.X)
+    )
     lab.close()
 
 

@@ -113,4 +113,7 @@ class PegasosFilm(ReplayFilm):
         if not self.trace.kernel.positive_semidefinite:
             return f"Pegasos stops after epoch {now.epoch:,}."
         excess = number(100 * max(now.primal / (self._optimum or 1.0) - 1, 0.0), 2)
-        return f"Pegasos stops after epoch {now.epoch:,}, {excess}% above SMO's optimum."
+        text = f"Pegasos stops after epoch {now.epoch:,}, {excess}% above SMO's optimum."
+        if self.trace.factor < 1:
+            text += f" w is still too long, so the model takes {number(self.trace.factor)} of it."
+        return text
