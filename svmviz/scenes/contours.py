@@ -1,7 +1,9 @@
 """Level curves of values on a grid, and the areas between them."""
 
+from functools import lru_cache
+
 import numpy as np
-from contourpy import contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from svmviz.arrays import Floats
 
@@ -10,8 +12,16 @@ class Contours:
     """The contours of `values`, whose rows run along `xs` and whose columns run along `ys`."""
 
     def __init__(self, xs: Floats, ys: Floats, values: Floats) -> None:
-        self._generator = contour_generator(
-            xs, ys, values, line_type="Separate", fill_type="ChunkCombinedOffset"
+        # Made directly, as contour_generator's checks and copies take longer than the contours.
+        self._generator = SerialContourGenerator(
+            *_mesh(xs.tobytes(), ys.tobytes()),
+            values,
+            None,  # type: ignore[arg-type]
+            corner_mask=False,
+            line_type=LineType.Separate,
+            fill_type=FillType.ChunkCombinedOffset,
+            quad_as_tri=False,
+            z_interp=ZInterp.Linear,
         )
 
     def lines(self, level: float) -> list[Floats]:
@@ -22,6 +32,13 @@ class Contours:
         """The outlines and holes of the area where low < value ≤ high."""
         (vertices,), (offsets,) = self._generator.filled(low, high)[:2]
         return [] if vertices is None or offsets is None else np.split(vertices, offsets[1:-1])
+
+
+@lru_cache(maxsize=2)
+def _mesh(xs: bytes, ys: bytes) -> tuple[Floats, Floats]:
+    """The coordinates of every node, which stay the same while a slider moves."""
+    across, up = np.meshgrid(np.frombuffer(xs), np.frombuffer(ys))
+    return across, up
 
 
 def pin(values: Floats, xs: Floats, ys: Floats, points: Floats, level: float) -> None:

@@ -96,7 +96,6 @@ def _regions(
     layers: Collection[str],
 ) -> Surface:
     surface = Surface()
-    band = []
     for place, (lead, code) in enumerate(zip(leads, codes, strict=True)):
         contours = Contours(xs, ys, lead)
         region = contours.between(0, np.inf)
@@ -105,8 +104,8 @@ def _regions(
             surface.boundary += contours.lines(0)
         if machine.has_margins:
             surface.margins[code] = contours.lines(1)
-            band += contours.between(0, 1) if "band" in layers else []
     if machine.has_margins and "band" in layers:
+        band = Contours(xs, ys, leads.max(axis=0)).between(-np.inf, 1)
         surface.areas["band"] = Polygons(band, "paper", 0.6)
     return surface
 

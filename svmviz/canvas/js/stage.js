@@ -23,6 +23,7 @@ export class Stage {
     /** @type {Record<string, string> | null} */
     this.theme = null;
     this.pending = 0;
+    this.scenesShown = 0;
 
     this.title = element("div", "title");
     this.status = element("div", "status");
@@ -72,6 +73,7 @@ export class Stage {
     }
     this.views.forEach((view, k) => (view.panel = scene.panels[k]));
     this.scene = scene;
+    this.scenesShown++;
     this.redraw();
   }
 
@@ -97,6 +99,7 @@ export class Stage {
     setPairs(this.facts, scene.facts);
     setPairs(this.notes, scene.notes);
     setPairs(this.tooltip, detailsOf(scene.details, this.hovered));
+    this.node.dataset.scenes = `${this.scenesShown}`;
     this.node.dispatchEvent(new CustomEvent("svmviz-painted", { bubbles: true }));
   }
 

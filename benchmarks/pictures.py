@@ -1,0 +1,49 @@
+"""The decision surface and plot_decision, beside scikit-learn on the same 300² grid.
+
+python -m benchmarks.pictures
+"""
+
+import io
+import sys
+from functools import partial
+
+import matplotlib.pyplot as plt
+from sklearn.svm import SVC
+
+import svmviz
+from benchmarks.recipes import draw_with_scikit_learn
+from benchmarks.report import Report, seconds
+from svmviz.scenes.data import read_data
+from svmviz.scenes.machine import read_model
+from svmviz.scenes.plane import Plane
+from tests.cases import moons
+
+
+def to_png(draw, *arguments):
+    figure = draw(*arguments).figure_
+    figure.savefig(io.BytesIO(), format="png")
+    plt.close(figure)
+
+
+def main():
+    plt.switch_backend("agg")
+    report = Report()
+    for n, target in ((200, 2), (2000, 5)):
+        X, y = moons(n)
+        grid = Plane.around(read_data(X, y)).grid(300)
+        for kernel in ("linear", "poly", "rbf"):
+            theirs = SVC(kernel=kernel, gamma=1).fit(X, y)
+            machine = read_model(svmviz.SVC(kernel=kernel, gamma=1).fit(X, y))
+            slow = seconds(partial(theirs.decision_function, grid.points()), 2)
+            fast = seconds(partial(machine.field, grid), 30)
+            report.figure(f"n = {n}, {kernel}: surface", 1000 * fast, "ms")
+            report.ratio("  SVC.decision_function over it", slow / fast, at_least=100)
+        slow = seconds(partial(to_png, draw_with_scikit_learn, theirs, X, y, 300), 3)
+        fast = seconds(partial(to_png, svmviz.plot_decision, theirs, X, y), 5)
+        report.figure(f"n = {n}, rbf: plot_decision to PNG", 1000 * fast, "ms")
+        report.ratio("  DecisionBoundaryDisplay over it", slow / fast, at_least=target)
+    return report.status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,32 @@
+"""Print figures beside their targets."""
+
+import time
+
+
+class Report:
+    """`status` is 1 once any target is missed, to serve as an exit code."""
+
+    def __init__(self):
+        self.status = 0
+
+    def figure(self, name, value, unit, at_least=None, at_most=None):
+        verdict = ""
+        if at_least is not None or at_most is not None:
+            met = value >= at_least if at_most is None else value <= at_most
+            target = f"at least {at_least}" if at_most is None else f"at most {at_most}"
+            verdict = f"{target}: {'met' if met else 'MISSED'}"
+            self.status |= not met
+        print(f"{name:<58}{float(f'{value:.3g}'):>9g} {unit:<9}{verdict}", flush=True)
+
+    def ratio(self, name, value, at_least=None, at_most=None):
+        self.figure(name, value, "times", at_least, at_most)
+
+
+def seconds(action, repeats=1):
+    """The shortest time that an action takes."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
