@@ -47,6 +47,8 @@ def pin(values: Floats, xs: Floats, ys: Floats, points: Floats, level: float) ->
     Under a sharp kernel, f touches the margin at a free support vector in a peak that is narrower
     than a grid cell, and that no node sees. There the nearest node takes the point's value.
     """
+    if len(points) == 0:
+        return
     columns = np.rint((points[:, 0] - xs[0]) / (xs[1] - xs[0])).astype(int)
     rows = np.rint((points[:, 1] - ys[0]) / (ys[1] - ys[0])).astype(int)
     inside = (columns > 0) & (columns < len(xs) - 1) & (rows > 0) & (rows < len(ys) - 1)

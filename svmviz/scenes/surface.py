@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import uniform_filter
@@ -11,12 +12,13 @@ from svmviz.kernels import Grid
 from svmviz.scenes.contours import Contours, pin
 from svmviz.scenes.data import Data
 from svmviz.scenes.machine import Machine
-from svmviz.scenes.marks import Image, Marks, Paths, Polygons
+from svmviz.scenes.marks import Image, Marks, Paths, Polygons, rectangle
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.shading import class_shading, value_shading
 from svmviz.scenes.style import DASHED, class_colour
 
 REGION_OPACITY = 0.24
+Lines = list[Floats]
 
 
 @dataclass(eq=False)
@@ -62,52 +64,66 @@ def surface_of(
         return _enclosure(grid.xs, ys, scores[0], layers)
 
     codes = np.searchsorted(data.classes, machine.classes).tolist()
-    leads = _signed_leads(machine, scores)
+    pins = [np.empty((0, 2))] * len(codes)
     if on_margin is not None and machine.has_margins and not plane.is_slice:
-        places = plane.place(on_margin)
-        for lead, code in zip(leads, codes, strict=True):
-            pin(lead, grid.xs, ys, places[on_margin.codes == code], 1.0)
-    surface = _regions(machine, grid.xs, ys, leads, codes, layers)
-    if "shading" in layers and (image := class_shading(machine, grid, leads, codes)) is not None:
-        surface.areas = {"shading": Image(image)}
+        pins = [plane.place(on_margin)[on_margin.codes == code] for code in codes]
+    if machine.layout == "signed":
+        regions = _two_regions(grid.xs, ys, scores[0], pins)
+    else:
+        regions = _many_regions(grid.xs, ys, _signed_leads(machine, scores), pins)
+
+    surface = Surface(boundary=regions.boundary)
+    for code, area in zip(codes, regions.areas, strict=True):
+        surface.areas[f"region {code}"] = Polygons(area, class_colour(code), REGION_OPACITY)
+    if machine.has_margins:
+        surface.margins = dict(zip(codes, regions.margins, strict=True))
+        if "band" in layers:
+            surface.areas["band"] = Polygons(regions.band, "paper", 0.6)
+    if "shading" in layers:
+        image = class_shading(machine, grid, _signed_leads(machine, scores), codes)
+        surface.areas = surface.areas if image is None else {"shading": Image(image)}
     return surface
+
+
+class _Regions(NamedTuple):
+    areas: list[Lines]
+    boundary: Lines
+    margins: list[Lines]
+    band: Lines
+
+
+def _two_regions(xs: Floats, ys: Floats, f: Floats, pins: list[Floats]) -> _Regions:
+    """The boundary is f = 0, the margins are f = ±1, and the band lies between those."""
+    for points, level in zip(pins, (-1.0, 1.0), strict=True):
+        pin(f, xs, ys, points, level)
+    contours = Contours(xs, ys, f)
+    positive = contours.between(0, np.inf)
+    negative = [rectangle(xs[0], xs[-1], ys[0], ys[-1]), *(ring[::-1] for ring in positive)]
+    margins = [contours.lines(-1), contours.lines(1)]
+    return _Regions([negative, positive], contours.lines(0), margins, contours.between(-1, 1))
+
+
+def _many_regions(xs: Floats, ys: Floats, leads: Floats, pins: list[Floats]) -> _Regions:
+    """A class has the area where it leads, and its margin is where it leads by 1."""
+    regions = _Regions([], [], [], Contours(xs, ys, leads.max(axis=0)).between(-np.inf, 1))
+    for lead, points in zip(leads, pins, strict=True):
+        pin(lead, xs, ys, points, 1.0)
+        contours = Contours(xs, ys, lead)
+        if regions.areas:  # every border of the first class is another's too
+            regions.boundary.extend(contours.lines(0))
+        regions.areas.append(contours.between(0, np.inf))
+        regions.margins.append(contours.lines(1))
+    return regions
 
 
 def _signed_leads(machine: Machine, scores: Floats) -> Floats:
     """For each class, a smooth field that is positive exactly where that class is predicted."""
     leads = machine.leads(scores)
-    if machine.layout == "signed":
-        # Where f is exactly zero the first class is predicted, and there is no boundary to draw.
-        leads[0][leads[0] == 0] = 1e-300
-        return leads
     if machine.layout == "labels":  # no scores to interpolate: round off the grid's staircase
         leads = uniform_filter(leads, size=(1, 3, 3), mode="nearest")
     won = machine.winners(scores) == np.arange(len(leads))[:, None, None]
     # A class that wins only on a tie-break is inside its margin, however far behind a rival.
     return np.where(won, np.where(leads > 0, leads, np.clip(-leads, 1e-9, 0.5)), -np.abs(leads))
-
-
-def _regions(
-    machine: Machine,
-    xs: Floats,
-    ys: Floats,
-    leads: Floats,
-    codes: list[int],
-    layers: Collection[str],
-) -> Surface:
-    surface = Surface()
-    for place, (lead, code) in enumerate(zip(leads, codes, strict=True)):
-        contours = Contours(xs, ys, lead)
-        region = contours.between(0, np.inf)
-        surface.areas[f"region {code}"] = Polygons(region, class_colour(code), REGION_OPACITY)
-        if place > 0:  # every border of the first class is another's too
-            surface.boundary += contours.lines(0)
-        if machine.has_margins:
-            surface.margins[code] = contours.lines(1)
-    if machine.has_margins and "band" in layers:
-        band = Contours(xs, ys, leads.max(axis=0)).between(-np.inf, 1)
-        surface.areas["band"] = Polygons(band, "paper", 0.6)
-    return surface
 
 
 def _enclosure(xs: Floats, ys: Floats, scores: Floats, layers: Collection[str]) -> Surface:

@@ -10,6 +10,7 @@ from svmviz.canvas.assets import script, style_sheet
 from svmviz.canvas.encoding import encode
 from svmviz.scenes.marks import Scene
 from svmviz.widgets.jobs import describe
+from svmviz.widgets.one_thread import one_blas_thread
 
 Request = dict[str, Any]
 
@@ -47,7 +48,8 @@ class Canvas(anywidget.AnyWidget):
         """Always answer, because the page sends nothing more until it has heard back."""
         answer = None
         try:
-            answer = self.on_request(request)
+            with one_blas_thread():
+                answer = self.on_request(request)
         except Exception as error:  # Jupyter would bury it in a log that nobody opens
             self.error = describe(error)
         finally:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from svmviz.solvers.progress import checkpoint, watching
+from svmviz.widgets.one_thread import one_blas_thread
 
 # A job that is done within this many seconds is shown before the control's message returns. That
 # matters: ipywidgets sends nothing more until then, so a drag skips to its latest value.
@@ -104,7 +105,7 @@ class Runner:
                 self._say(COMPILING, "")
 
         try:
-            with self._turn, watching(check, warn, compiling):
+            with self._turn, one_blas_thread(), watching(check, warn, compiling):
                 check()
                 result = job.work()
                 with self.lock:
