@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_array
 
 from svmviz.arrays import Floats, Points
 from svmviz.kernels.base import Kernel, as_points
@@ -61,7 +62,7 @@ def is_mercer(kernel: Any, X: Any, **params: Any) -> bool:
     >>> is_mercer("rbf", X), is_mercer("sigmoid", X)
     (True, False)
     """
-    X = as_points(X)
+    X = as_points(check_array(X, accept_sparse=True))
     return Spectrum.of(read_kernel(kernel, X, **params), X).is_mercer
 
 
@@ -79,9 +80,7 @@ def read_kernel(kernel: Any, X: Points, **params: Any) -> Kernel:
 
 
 def check_gram_rows(count: int) -> None:
-    """Refuse a matrix that is empty, or too large to hold and to decompose."""
-    if count == 0:
-        raise ValueError("X has no rows.")
+    """Refuse a matrix that is too large to hold and to decompose."""
     if count > MOST_GRAM_ROWS:
         raise ValueError(
             f"A whole Gram matrix takes at most {MOST_GRAM_ROWS:,} rows, but X has {count:,}. "

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from svmviz.plots.painter import Painter
 from svmviz.plots.view import View
@@ -48,7 +49,8 @@ def new_figure(width: float, height: float) -> Figure:
     """A pyplot figure of so many pixels, which makes room for whatever its labels need."""
     import matplotlib.pyplot as plt  # only here, as importing it chooses a back end
 
-    return plt.figure(figsize=(width / 100, height / 100), layout="constrained")
+    layout = ConstrainedLayoutEngine(w_pad=0.07, h_pad=0.07)
+    return plt.figure(figsize=(width / 100, height / 100), layout=layout)
 
 
 def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:

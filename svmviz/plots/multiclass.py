@@ -122,7 +122,8 @@ def _picture(name: str, machine: Machine, data: Data) -> tuple[Panel, dict[str, 
         if key not in marks and key != "margins"
     }
     accuracy = float(np.mean(~standing.wrong))
-    title = f"{name}\n{percent(accuracy)} right, {percent(share)} of the view ambiguous"
+    amount = "none" if share == 0 else "< 0.1%" if share < 0.001 else percent(share)
+    title = f"{name}\n{percent(accuracy)} right; ambiguous area: {amount}"
     record = {"accuracy": accuracy, "ambiguous": share}
     return replace(panel, marks={**marks, **below, **above}, title=title), record
 

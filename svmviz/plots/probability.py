@@ -41,7 +41,8 @@ def plot_calibration(model: Any, X: Any, y: Any, *, bins: int = 10) -> Views:
     X, y
         Points to judge it on, which should not be its training data.
     bins : int
-        The reliability curve cuts 0 to 1 into this many equal parts.
+        The reliability curve cuts 0 to 1 into this many equal parts. A larger marker stands for
+        more points.
 
     Returns
     -------
@@ -91,7 +92,7 @@ def plot_probability(
     *,
     ax: Axes | None = None,
     plane: Sequence[Column] | None = None,
-    resolution: int = 150,
+    resolution: int = 200,
 ) -> View:
     """Shade the plane by the probability of the likeliest class, with a key and level curves.
 
@@ -170,15 +171,22 @@ def _sigmoid_panel(
     title = f"The fitted {'sigmoid' if calibrated.method == 'sigmoid' else 'isotonic curve'}"
     title += "s" * (len(members) * len(codes) > 1)
     if len(codes) > 1:
-        return Panel(
-            x, Axis(-0.04, 1.04, "probability, before scaling to a sum of 1"), marks, title
-        )
+        return Panel(x, Axis(-0.04, 1.04, "probability, before normalising"), marks, title)
     # The points lie at 0 and at 1, scattered a little so that their density shows.
     heights = truth + (2 * truth - 1) * np.random.default_rng(0).uniform(0.02, 0.09, len(truth))
     for code, label in enumerate(classes):
-        xy, size = np.column_stack([scores, heights])[truth == code], 0.8 * marker_size(len(truth))
+        xy, size = (
+            np.column_stack([scores, heights])[truth == code],
+            np.full(len(truth), 0.8 * marker_size(len(truth))),
+        )
         marks[f"points {code}"] = Points(
-            xy, class_colour(code), None, class_shape(code), size, opacity=0.6, label=str(label)
+            xy,
+            class_colour(code),
+            None,
+            class_shape(code),
+            size[: len(xy)],
+            opacity=0.6,
+            label=str(label),
         )
     if len(members) == 1 and calibrated.method == "sigmoid":
         slope, shift = -members[0].calibrators[0].a_, -members[0].calibrators[0].b_
@@ -196,6 +204,6 @@ def _reliability_panel(tables: dict[int, pd.DataFrame], classes: list[Any], brie
         marks[f"bins {code}"] = Points(
             xy, colour, "paper", class_shape(code), sizes, label=str(classes[code])
         )
-    x = Axis(-0.04, 1.04, "predicted probability (larger marker: more points)")
+    x = Axis(-0.04, 1.04, "predicted probability")
     title = f"Reliability: Brier score {number(brier, 3)}"
     return Panel(x, Axis(-0.04, 1.04, "observed share"), marks, title)

@@ -76,10 +76,11 @@ def plot_kkt(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Ch
     xy = np.column_stack([standing.margins, standing.lambdas])
     marks |= data_marks(data, xy, np.full(len(data), marker_size(len(data))))
     counts = np.bincount(standing.roles, minlength=3)
+    free_at = (1 + standing.margins.min()) / 2 if is_squared else knees[-1]
     rest_at = 0.0 if data.task == "regression" else (knees[-1] + x.high) / 2
     for role, at, words, align, offset in (
         (NOT_SUPPORT, (rest_at, 0), "with λ = 0", "center", (0, 17)),
-        (FREE, (knees[-1], top / 2), "free", "left", (12, 0)),
+        (FREE, (free_at, top / 2), "free", "left", (14, 6)),
         (BOUNDED, (knees[0], top), "bounded", "center", (0, 17)),
     ):
         if counts[role]:
@@ -132,7 +133,7 @@ def plot_support_images(
     columns, tall = min(per_class, max(map(len, groups))), pictures.shape[1] / pictures.shape[2]
     pitch = 0.84 * tall + 0.44
 
-    ax = axes_or_new(ax, max(120 + 58 * columns, 420), 70 + 58 * pitch * len(groups))
+    ax = axes_or_new(ax, max(120 + 58 * columns, 420), 80 + 58 * pitch * len(groups))
     painter = Painter(ax)
     greys = LinearSegmentedColormap.from_list("ink", [painter.theme[n] for n in ("paper", "ink")])
     marks: Marks = {}

@@ -90,7 +90,7 @@ def plot_grid(
     count = len(panels)
     columns = len(across[1]) if down else math.ceil(count / math.ceil(count / 4))
     height = math.ceil(count / columns)
-    figure = new_figure(max(70 + 250 * columns, 480), 85 + 225 * height)
+    figure = new_figure(max(70 + 250 * columns, 480), 85 + 238 * height)
     axes = figure.subplots(height, columns, sharex=True, sharey=True, squeeze=False)
     artists = paint_row(axes.ravel()[:count], panels)
     for k, ax in enumerate(axes.flat):
@@ -195,7 +195,7 @@ def _read_sweep(
         free = estimator.get_params().keys() - params.keys()
         if "C" in free:
             sweeps["C"] = [10.0**power for power in C_powers]
-        if "gamma" in free and "gamma" in KERNEL_NAMES.get(estimator.kernel, ()):
+        if "gamma" in free and "gamma" in KERNEL_NAMES.get(getattr(estimator, "kernel", ""), ()):
             seen = (
                 chain(steps[:-1], steps[-1]).fit_transform(data.table(), data.y)
                 if steps

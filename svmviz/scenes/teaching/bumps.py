@@ -14,7 +14,7 @@ from svmviz.scenes.points import data_marks, support_marks
 from svmviz.scenes.standing import details, measure
 from svmviz.scenes.style import DASHED, DOTTED, class_colour
 
-X_AXIS, _Y_AXIS = Axis(-4.0, 4.0, "x"), Axis(-3.0, 3.0, "f")
+X_AXIS, _Y_AXIS = Axis(-4.0, 4.0, "x"), Axis(-2.4, 2.4, "f")
 
 
 def points_on_a_line() -> Data:
@@ -57,7 +57,7 @@ def bumps_scene(data: Data, C: float, gamma: float, x: float, total: bool) -> Sc
     count = counted(len(support), "support vector")
     panels = {
         "bumps": Panel(
-            X_AXIS, _Y_AXIS, marks, title, f"{count} make f.", (560, 330), False, "edit"
+            X_AXIS, _Y_AXIS, marks, title, f"{count} make f.", (560, 300), False, "edit"
         ),
         "terms": _terms(terms, codes, support, b, x),
     }
@@ -96,5 +96,5 @@ def _terms(terms: Floats, codes: np.ndarray, ids: np.ndarray, b: float, x: float
         y,
         marks,
         f"At x = {x:.2f}".replace("-", "−"),
-        size=(190, 330),
+        size=(190, 300),
     )

@@ -35,7 +35,7 @@ def gram_scene(kernel: Kernel, data: Data, spectrum: Spectrum) -> Scene:
     smallest = values[-1] if abs(values[-1]) > rounding else 0.0
     facts = [
         Note("Points", f"{len(data):,}"),
-        Note("Rank", f"{np.count_nonzero(np.abs(values) > rounding):,}"),
+        Note("Rank, to rounding", f"{np.count_nonzero(np.abs(values) > rounding):,}"),
         Note("Largest eigenvalue", number(values[0], 3)),
         Note("Smallest", number(smallest, 3)),
     ]

@@ -17,7 +17,7 @@ from svmviz.scenes.style import DASHED, class_colour
 from svmviz.scenes.surface import REGION_OPACITY
 
 # Half the floor's side, the height of the bowl's rim, and how much heights are shrunk on screen.
-_REACH, _RIM, _SQUASH = 2.5, 6.0, 0.62
+_REACH, _RIM, _SQUASH = 2.3, 5.2, 0.85
 _TURN = np.linspace(0, 2 * np.pi, 97)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
@@ -46,7 +46,7 @@ def height(xy: Floats) -> Floats:
 
 @cache
 def rings() -> Rings:
-    data = read_data(*datasets.load("circles", n=120, noise=0.14))
+    data = read_data(*datasets.load("circles", n=120, noise=0.1))
     lifted = np.column_stack([data.X, height(data.X)])
     model = SVC(kernel="linear", C=np.inf, tol=1e-6).fit(lifted, data.y)
     w, b = model.coef_[0], model.intercept_[0]
@@ -77,6 +77,8 @@ class Camera:
 
 def lift_scene(lift: float, turn: float, tilt: float, plane: bool) -> Scene:
     """The lifted rings beside the flat ones."""
+    if not 0 <= lift <= 1:
+        raise ValueError(f"lift must be from 0 to 1, but is {lift!r}.")
     found = rings()
     if lift == 0:
         words = "Flat, no line parts the rings. Slide lift to raise each point."
@@ -89,8 +91,8 @@ def lift_scene(lift: float, turn: float, tilt: float, plane: bool) -> Scene:
         words = f"{equation} parts them with the widest margin. It cuts the bowl above a circle."
         notes.append(Note("Plane", words))
     panels = {"space": _space(found, Camera(lift, turn, tilt), plane), "flat": _flat(found, plane)}
-    details = {"point": np.arange(len(found.data)), "z": height(found.data.X)}
-    return Scene(panels, notes=notes, details=details)  # type: ignore[arg-type]
+    ids = np.arange(len(found.data))
+    return Scene(panels, notes=notes, details={"point": ids, "z": height(found.data.X)})
 
 
 def _space(found: Rings, camera: Camera, with_plane: bool) -> Panel:
@@ -103,14 +105,14 @@ def _space(found: Rings, camera: Camera, with_plane: bool) -> Panel:
         if side == "front" and with_plane:
             sheet = [camera.see(square, found.plane_over(square))]
             marks["plane"] = Polygons(sheet, "accent", 0.14 * camera.lift)
-            marks["plane's edge"] = Paths(sheet, "accent", 1.2, opacity=min(camera.lift, 1.0))
+            marks["plane's edge"] = Paths(sheet, "accent", 1.2, opacity=camera.lift)
             marks["shadow"] = Paths([camera.see(found.circle, 0.0)], "muted", 1.1, DASHED)
             marks["cut"] = Paths([camera.see(found.circle, height(found.circle))], width=2.0)
         for name, mark in data_marks(data.rows(rows), xy[rows], sizes[rows], ids=rows).items():
             marks[f"{name} {side}"] = replace(mark, label="")
-    x, y = Axis(-4.6, 4.6, ticks=()), Axis(-4.2, 3.6, ticks=())
+    x, y = Axis(-3.9, 3.9, ticks=()), Axis(-4.0, 3.4, ticks=())
     description = "Two rings on a bowl: the inner lies below a plane, and the outer above it."
-    return Panel(x, y, marks, "Drag to rotate", description, (460, 390), True, "probe")
+    return Panel(x, y, marks, "Drag to rotate", description, (390, 370), True, "probe")
 
 
 def _room(camera: Camera, square: Floats) -> Marks:
@@ -120,11 +122,11 @@ def _room(camera: Camera, square: Floats) -> Marks:
     hoops = [np.sqrt(z) * _CIRCLE for z in np.linspace(0, _RIM, 5)[1:]]
     ribs = [np.outer(np.linspace(0, np.sqrt(_RIM), 16), way) for way in _CIRCLE[:-1:8]]
     bowl = [camera.see(wire, height(wire)) for wire in hoops + ribs]
-    pole = camera.see(np.zeros((2, 2)), np.array([0, _RIM + 0.8]))
+    pole = camera.see(np.zeros((2, 2)), np.array([0, _RIM + 1.0]))
     marks: Marks = {
         "floor": Polygons([camera.see(square, 0.0)], "muted", 0.06),
         "rules": Paths([camera.see(rule, 0.0) for rule in rules], "rule", 1.0),
-        "bowl": Paths(bowl, "muted", 0.8, opacity=0.4 * min(camera.lift, 1.0)),
+        "bowl": Paths(bowl, "muted", 0.8, opacity=0.4 * camera.lift),
         "pole": Paths([pole], "muted", 1.1),
     }
     for name, at in zip(("x₁", "x₂"), camera.see((_REACH + 0.4) * np.eye(2), 0.0), strict=True):
@@ -136,11 +138,11 @@ def _room(camera: Camera, square: Floats) -> Marks:
 
 def _flat(found: Rings, with_plane: bool) -> Panel:
     data, marks = found.data, Marks()
-    x, y = (Axis(-_REACH, _REACH, name) for name in data.names)
+    x, y = (Axis(-2.5, 2.5, name) for name in data.names)
     if with_plane:
         outside = [rectangle(x.low, x.high, y.low, y.high), found.circle[::-1]]
         marks["region 0"] = Polygons(outside, class_colour(0), REGION_OPACITY)
         marks["region 1"] = Polygons([found.circle], class_colour(1), REGION_OPACITY)
         marks["boundary"] = Paths([found.circle], width=2.0, label="the plane's cut")
     marks |= data_marks(data, data.X, np.full(len(data), 7.5))
-    return Panel(x, y, marks, "From above", "Two rings in the plane.", (270, 270), True)
+    return Panel(x, y, marks, "From above", "Two rings in the plane.", (300, 300), True)

@@ -81,6 +81,14 @@ def optimal_line(data: Data, C: float) -> Line:
     return Line(model.coef_[0], float(model.intercept_[0]))
 
 
+def is_separable(data: Data) -> bool:
+    try:
+        optimal_line(data, math.inf)
+    except ValueError:
+        return False
+    return True
+
+
 def read_two_classes(X: Any, y: Any, default: str, n: int) -> Data:
     """Points in a plane with two labels; without any, `n` points of the data set `default`."""
     data = read_data(*(datasets.load(default, n=n) if X is None and y is None else (X, y)))
@@ -143,6 +151,7 @@ def line_scene(
         marks | handle_marks(handles),
         "Drag the two handles",
         verdict,
+        (400, 300),
         keep_shape=True,
         pointer="edit",
     )

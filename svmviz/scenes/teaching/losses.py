@@ -15,6 +15,7 @@ from svmviz.scenes.plane import Plane
 from svmviz.scenes.points import data_marks
 from svmviz.scenes.style import DASHED, DOTTED, class_colour, marker_size
 from svmviz.scenes.teaching.line import Line, handle_marks, line_marks
+from svmviz.solvers.progress import checkpoint
 
 EPSILON = 0.5
 
@@ -138,6 +139,7 @@ def least_loss_handles(data: Data, plane: Plane, loss: str, steepness: float) ->
     centre = [plane.x.low, plane.y.low] + view / 2
     signs, best = 2 * data.codes - 1, (np.inf, centre, view)
     for angle in np.radians(np.arange(0, 360, 1.0)):
+        checkpoint()
         normal = np.array([np.sin(angle), np.cos(angle)]) * view[::-1]
         normal /= np.hypot(*normal)
         offsets = np.linspace(-0.4, 0.4, 161) * (np.abs(normal) @ view)

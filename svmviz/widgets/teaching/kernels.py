@@ -33,7 +33,7 @@ class LiftExplorer(Exhibit):
         self._grip: tuple[float, float] | None = None
         self.controls["lift"] = slider(Slider, "lift", lift, 0, 1, 0.02)
         self.controls["turn"] = slider(Slider, "turn", 30, -180, 180, 1)
-        self.controls["tilt"] = slider(Slider, "tilt", 16, 0, 90, 1)
+        self.controls["tilt"] = slider(Slider, "tilt", 13, 0, 90, 1)
         self.controls["plane"] = switch("Show the plane", True)
 
     def _drawing(self) -> Callable[[], Scene]:
@@ -140,7 +140,7 @@ def explore_gram(
     Parameters
     ----------
     X, y : array or data frame, and labels, optional
-        At most 5,000 rows. Labels group the rows. By default, two rings.
+        At most 5,000 rows. Labels group the rows. By default, three clouds.
     kernel, gamma, degree, coef0
         As for `SVC`.
 
@@ -150,7 +150,7 @@ def explore_gram(
     "The spectrum: Mercer's condition fails"
     """
     if X is None and y is None:
-        X, y = datasets.load("circles", n=80)
+        X, y = datasets.load("three_classes", n=75)
     data = read_data(X, y, "novelty" if y is None else "classes")
     check_gram_rows(len(data))
     return GramExplorer(data=data, kernel=kernel, gamma=gamma, degree=degree, coef0=coef0)

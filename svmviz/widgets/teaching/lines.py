@@ -17,6 +17,7 @@ from svmviz.scenes.plane import Plane
 from svmviz.scenes.teaching.line import (
     HANDLE_IDS,
     first_handles,
+    is_separable,
     line_scene,
     optimal_line,
     read_two_classes,
@@ -39,6 +40,7 @@ class HandledLine(Exhibit):
     @property
     def handles(self) -> Floats:
         """The two places that the line runs through, one to a row. Setting them moves it."""
+        self._runner.finish()
         return self._handles.copy()
 
     @handles.setter
@@ -66,7 +68,8 @@ class LinePlacer(HandledLine):
     """A line to place against the optimum. Made by `place_line`."""
 
     def _furnish(self, C: float) -> None:
-        self._parameters = Parameters(SVC(C=C), ("C", "hard_margin"), self.controls)
+        offered = ("C", "hard_margin") if is_separable(self._data) else ("C",)
+        self._parameters = Parameters(SVC(C=C), offered, self.controls)
         self.controls["optimum"] = switch("Show the optimum")
         self._optimum = lru_cache(maxsize=1)(partial(optimal_line, self._data))
 
@@ -88,6 +91,7 @@ class LossExplorer(HandledLine):
             LogSlider, "‖w‖", 10.0**usual, usual - 1, usual + 1, 0.02
         )
         self.controls["minimise"] = button("Minimise", "Find the line of least loss at this ‖w‖")
+        self.controls["minimise"].layout.flex = "none"
         self._on(["minimise"], self._minimise)
 
     def _drawing(self) -> Callable[[], Scene]:
@@ -115,7 +119,7 @@ def place_line(X: Any = None, y: Any = None, *, C: float = 1.0) -> LinePlacer:
     X, y : two features and two classes, optional
         By default two clouds, which overlap unless the margin is hard.
     C : float
-        The price of slack. ``inf`` is the hard margin.
+        The price of slack. ``inf`` is the hard margin, for which separable data has a switch.
 
     Examples
     --------

@@ -1,0 +1,67 @@
+"""Every figure shows text as typed, suits a dark style, is whole, and changes no setting."""
+
+import subprocess
+import sys
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.text import Text
+from sklearn.calibration import CalibratedClassifierCV
+
+import svmviz
+
+LABELS, COLUMNS = ["$5 to $10", "_x", r"$\frac$"], [r"$\nope$ a", "_b"]
+_X, _codes = svmviz.datasets.load("three_classes", n=60, noise=0.4)
+X = pd.DataFrame(_X, np.random.default_rng(0).permutation(60), COLUMNS)
+y = pd.Series(pd.Categorical(np.array(LABELS)[_codes]), X.index)
+
+
+def svc():
+    return svmviz.SVC().fit(X, y)
+
+
+def calibrated():
+    return CalibratedClassifierCV(svmviz.SVC(), cv=2).fit(X, y)
+
+
+FIGURES = {
+    "grid": (lambda: svmviz.plot_grid(X, y, C=[1, 10]), LABELS + COLUMNS),
+    "map": (lambda: svmviz.plot_validation_map(X, y, class_weight=[{LABELS[0]: 2}]), LABELS[:1]),
+    "kkt": (lambda: svmviz.plot_kkt(svc(), X, y), LABELS),
+    "confusion": (lambda: svmviz.plot_confusion(svc(), X, y), LABELS),
+    "roc": (lambda: svmviz.plot_roc(svc(), X, y), LABELS),
+    "images": (lambda: svmviz.plot_support_images(svc(), X, y, shape=(1, 2)), LABELS),
+    "losses": (lambda: svmviz.plot_losses(svc(), X, y), LABELS),
+    "gram": (lambda: svmviz.plot_gram("rbf", X, y), LABELS + COLUMNS[:1]),
+    "multiclass": (lambda: svmviz.plot_multiclass(X, y), LABELS + COLUMNS),
+    "calibration": (lambda: svmviz.plot_calibration(calibrated(), X, y), LABELS),
+    "probability": (lambda: svmviz.plot_probability(calibrated(), X, y), LABELS + COLUMNS),
+    "approximation": (lambda: svmviz.plot_approximation(X, y, repeats=1), LABELS + COLUMNS),
+}
+
+
+@pytest.mark.parametrize(("draw", "typed"), FIGURES.values(), ids=FIGURES)
+def test_a_figure_on_a_dark_style(draw, typed):
+    with plt.style.context("dark_background"):
+        plt.get_backend()  # settles the one setting that is lazy
+        before = dict(plt.rcParams)
+        figure = draw().figure_
+        figure.canvas.draw()
+        assert dict(plt.rcParams) == before
+    texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
+    for words in typed:
+        holders = [text for text in texts if words in text.get_text()]
+        assert holders
+        assert not any(text.get_parse_math() for text in holders)
+    assert min(np.mean(to_rgb(text.get_color())) for text in texts) > 0.5
+    used, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
+    assert min(used.x0, used.y0, width - used.x1, height - used.y1) > -0.01
+
+
+def test_only_a_heat_map_imports_seaborn():
+    code = "import sys, svmviz; svmviz.plot_decision, svmviz.plot_grid, svmviz.plot_roc; "
+    code += "sys.exit('seaborn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
