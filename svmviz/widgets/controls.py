@@ -72,7 +72,12 @@ def slider(kind: type, label: str, value: float, low: float, high: float, step: 
     start = 10.0**low if kind is LogSlider else low
     digits = "d" if kind is WholeSlider else ".3g"
     control = kind(start, min=low, max=high, step=step, readout_format=digits, **_labelled(label))
-    control.value = value
+    try:
+        control.value = value
+    except Exception:  # no app has the slider yet, so none would close it
+        for part in (control.layout, control.style, control):
+            part.close()
+        raise
     return control
 
 

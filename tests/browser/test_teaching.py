@@ -28,13 +28,15 @@ def test_dragging_the_handles_finds_the_widest_margin(notebook):
     picture = show(notebook, f"place_line({data})", "data")
     notebook.page.get_by_label("Hard margin").check()
     until(lambda: "as wide as you can" in notes(notebook))
-    picture.drag(notebook.ask("w.handles[0]"), (2.9, 0))
-    until(lambda: "as wide as the widest" in notes(notebook))
-    for k, place in enumerate([(2, 0), (2, 2)]):
+
+    def move_handle(k, place):
         picture.drag(notebook.ask(f"w.handles[{k}]"), place)
-        until(
-            lambda k=k, place=place: np.allclose(notebook.ask(f"w.handles[{k}]"), place, atol=0.02)
-        )
+        until(lambda: np.allclose(notebook.ask(f"w.handles[{k}]"), place, atol=0.02))
+
+    move_handle(1, (2, 2))
+    move_handle(0, (0.5, 1))
+    until(lambda: fact(notebook, "Margin width") == "none")
+    move_handle(0, (2, 0))
     until(lambda: float(fact(notebook, "Margin width")) == pytest.approx(2, abs=0.04))
 
 
