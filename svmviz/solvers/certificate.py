@@ -75,11 +75,11 @@ class Certificate:
 
 def movable(y: Floats, C: Floats, lambdas: Floats) -> tuple[Bools, Bools]:
     """Return where yλ can rise, and where it can fall, without leaving the box."""
-    below, above = lambdas < C, lambdas > 0
-    return np.where(y > 0, below, above), np.where(y > 0, above, below)
+    below, above, positive = lambdas < C, lambdas > 0, y > 0
+    return (below & positive) | (above & ~positive), (above & positive) | (below & ~positive)
 
 
-@compiled(fastmath={"reassoc", "nsz"})
+@compiled(fastmath={"reassoc"})
 def measure(
     y: Floats, p: Floats, C: Floats, lambdas: Floats, errors: Floats
 ) -> tuple[float, float, float, float]:
@@ -89,10 +89,10 @@ def measure(
     free = free_sum = squared_norm = linear = 0.0
     for t in range(len(y)):
         below, above, positive, error = lambdas[t] < C[t], lambdas[t] > 0, y[t] > 0, errors[t]
-        lowest = smaller(lowest, error if (below if positive else above) else FAR)
-        highest = larger(highest, error if (above if positive else below) else -FAR)
-        free += 1.0 if below & above else 0.0
-        free_sum += error if below & above else 0.0
+        lowest = smaller(lowest, error if (below & positive) | (above & ~positive) else FAR)
+        highest = larger(highest, error if (above & positive) | (below & ~positive) else -FAR)
+        free += below & above
+        free_sum += error * (below & above)
         squared_norm += lambdas[t] * (y[t] * error - p[t])  # ‖w‖² = λᵀQλ
         linear += lambdas[t] * p[t]
     floor, ceiling = -lowest, -highest
@@ -105,8 +105,9 @@ def measure(
 
     penalty = hard_slack = delta = 0.0
     for t in range(len(y)):
-        slack, hard = larger(-y[t] * (errors[t] + b), 0.0), C[t] == np.inf
-        penalty += (0.0 if hard else C[t]) * slack
+        slack, bound = -y[t] * (errors[t] + b), C[t]
+        hard = bound == np.inf
+        penalty += smaller(bound, FAR) * ((slack > 0) & ~hard) * slack
         hard_slack = larger(hard_slack, slack if hard else -FAR)
         delta += y[t] * lambdas[t]
     primal = squared_norm / 2 + penalty + b * delta

@@ -1,5 +1,7 @@
 """Thin matrices F with FFᵀ = K, on which the interior-point method runs."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from ..arrays import Floats, Points
@@ -44,15 +46,22 @@ def principal_axes(features: Floats) -> tuple[Floats, Floats]:
     """
     # Householder's QR keeps small columns accurate if the large ones come first.
     order = np.argsort(-np.abs(features).max(axis=0), kind="stable")
-    _, spread, rotation = np.linalg.svd(triangle(features[:, order]), full_matrices=False)
+    slices = weighted_slices(features, np.ones(len(features)))
+    R = triangle(np.empty((0, len(order))), (rows[:, order] for rows in slices))
+    _, spread, rotation = np.linalg.svd(R, full_matrices=False)
     return rotation.T[np.argsort(order)], spread / np.sqrt(len(features))
 
 
-def triangle(matrix: Floats) -> Floats:
-    """Return the R of matrix = QR, taking in a slice of rows at a time."""
+def weighted_slices(matrix: Floats, weights: Floats) -> Iterator[Floats]:
+    """Yield the rows of a matrix times their weights, a few milliseconds' worth at a time."""
     n, d = matrix.shape
-    R = np.empty((0, d))
-    for part in blocks(n, max(2 * d, 2**28 // d**2)):
-        R = np.asarray(np.linalg.qr(np.vstack([R, matrix[part]]), mode="r"))
+    for part in blocks(n, max(2 * d, 2**20 // d)):
+        yield matrix[part] * weights[part, None]
         checkpoint()
+
+
+def triangle(R: Floats, slices: Iterable[Floats]) -> Floats:
+    """Return the triangle of the QR factorisation of R and all the slices, stacked."""
+    for rows in slices:
+        R = np.asarray(np.linalg.qr(np.vstack([R, rows]), mode="r"))
     return R

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg.blas import dtrsv
 
 from ..arrays import Floats, Ints
-from .factors import triangle
+from .factors import triangle, weighted_slices
 
 #: (λ, θ, r) → (Δλ, Δθ), where r and Δλ cover the variables that may move.
 Solver = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
@@ -35,7 +35,7 @@ class LowRank:
 
     def __init__(self, features: Floats, y: Floats, p: Floats, delta: float) -> None:
         self.y, self.p, self.delta = y, p, delta
-        self.A = np.empty((len(y), features.shape[1] + 1), order="F")  # [V y]
+        self.A = np.empty((len(y), features.shape[1] + 1))  # [V y]
         np.multiply(features, y[:, None], out=self.A[:, :-1])
         self.A[:, -1] = y
         self.n_unknowns = self.A.shape[1]
@@ -52,16 +52,16 @@ class LowRank:
     def factor(self, D: Floats, moving: Moving) -> Solver:
         """Return the solver for this diagonal."""
         A, ridge = self.A[moving], np.append(np.ones(self.n_unknowns - 1), 0.0)
-        weighted = A / np.sqrt(D)[:, None]
-        normal = weighted.T @ weighted
-        normal.flat[:: self.n_unknowns + 1] += ridge
+        normal, weights = np.diag(ridge), 1 / np.sqrt(D)
+        for rows in weighted_slices(A, weights):  # normal = ridge + AᵀD⁻¹A
+            normal += rows.T @ rows
         try:
             lower = np.linalg.cholesky(normal)
             accurate = all(lower.diagonal() ** 2 > 1e-12 * normal.diagonal())
         except np.linalg.LinAlgError:
             accurate = False
         if not accurate:  # QR gives the same factor without squaring the condition number.
-            lower = triangle(np.vstack([weighted, np.diag(ridge)])).T.copy()
+            lower = triangle(np.diag(ridge), weighted_slices(A, weights)).T.copy()
 
         def solve(lambdas: Floats, theta: Floats, right: Floats) -> tuple[Floats, Floats]:
             residual = lambdas @ self.A - ridge * theta
