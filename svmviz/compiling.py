@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.extending import intrinsic, is_jitted
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,6 +18,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
+_checksums: dict[str, int] = {}
 
 
 def compiled(function: Function | None = None, **options: Any) -> Any:
@@ -44,20 +45,23 @@ def inner(function: Function | None = None, **options: Any) -> Any:
 
 def instruction(definition: Callable[..., Any]) -> Any:
     """Define an operation for compiled code by the LLVM instructions that carry it out."""
+    _checksum(definition)
     return intrinsic(definition)
 
 
 def _dispatcher(function: Any, options: dict[str, Any]) -> Any:
-    # numba notices a change to a function's own file, but not to the files that it calls into.
-    # So the name under which it is cached carries a checksum of those too.
-    imported = {
-        vars(value.py_func)["source_checksum"]
-        for value in function.__globals__.values()
-        if is_jitted(value) and value.__module__ != function.__module__
-    }
-    source = Path(function.__code__.co_filename).read_bytes()
-    checksum = zlib.crc32(source + repr(sorted(imported)).encode())
-    function.__qualname__ += f"_{checksum:08x}"
-    dispatcher: Any = numba.njit(**_OPTIONS | options)(function)
-    function.source_checksum = checksum
-    return dispatcher
+    function.__qualname__ += f"_{_checksum(function):08x}"
+    return numba.njit(**_OPTIONS | options)(function)
+
+
+def _checksum(function: Any) -> int:
+    """Sum up a function's file, and the files of compiled code that it imports from.
+
+    numba's cache notices a change to the first only, so functions are cached under this number.
+    """
+    name = function.__module__
+    sources = {getattr(value, "__module__", None) for value in function.__globals__.values()}
+    imported = sorted(number for module, number in _checksums.items() if module in sources - {name})
+    text = Path(function.__code__.co_filename).read_bytes()
+    _checksums[name] = zlib.crc32(text + repr(imported).encode())
+    return _checksums[name]

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats, Ints, Points
+from ..compiling import compiled
 from .base import Kernel, as_points, blocks, check_number, dense, factor, number
 from .grid import Grid
 from .vector import POWER_OF_DOT, Form, raise_to_power
@@ -32,6 +33,21 @@ def squared_norms(X: Points) -> Floats:
 def _affine_formula(gamma: float, coef0: float) -> str:
     shift = f" {'+' if coef0 > 0 else '−'} {number(abs(coef0))}" if coef0 else ""
     return f"({factor(gamma)} x·z{shift})".replace("( ", "(")
+
+
+def _along_grid(
+    gamma: float, coef0: float, points: Points, grid: Grid
+) -> tuple[tuple[Floats, Floats, Floats], tuple[Floats, Floats]]:
+    """Write γ xᵢ·z + c₀ as aᵢs + bᵢt + cᵢ, where (s, t) is z's place from the grid's middle."""
+    across, up = grid.columns
+    middle = np.array(grid.base, dtype=np.float64)
+    middle[across] = np.mean(grid.xs)
+    if up is not None:
+        middle[up] = np.mean(grid.ys)
+    a = gamma * dense(points[:, [across]])[:, 0]
+    b = 0 * a if up is None else gamma * dense(points[:, [up]])[:, 0]
+    c = gamma * (points @ middle) + coef0
+    return (a, b, c), (grid.xs - np.mean(grid.xs), grid.ys - np.mean(grid.ys))
 
 
 @dataclass(frozen=True)
@@ -136,17 +152,8 @@ class Polynomial(Kernel):
         return self._of_dots(squared_norms(as_points(X)))
 
     def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
-        # About the grid's middle, γ x·z + c₀ = aᵢs + bᵢt + cᵢ. Multiplied out and summed over the
-        # points, its power is one polynomial in the grid's coordinates s and t.
-        points = as_points(points)
-        across, up = grid.columns
-        middle = np.array(grid.base, dtype=np.float64)
-        middle[across] = np.mean(grid.xs)
-        if up is not None:
-            middle[up] = np.mean(grid.ys)
-        a = self.gamma * dense(points[:, [across]])[:, 0]
-        b = 0 * a if up is None else self.gamma * dense(points[:, [up]])[:, 0]
-        c = self.gamma * (points @ middle) + self.coef0
+        # Multiplied out and summed over the points, (aᵢs + bᵢt + cᵢ)^degree is one polynomial.
+        (a, b, c), (s, t) = _along_grid(self.gamma, self.coef0, as_points(points), grid)
         a_to, b_to, c_to = (self._powers(values) for values in (a, b, c))
         table = np.zeros((self.degree + 1, self.degree + 1))
         for q in range(self.degree + 1):
@@ -154,7 +161,6 @@ class Polynomial(Kernel):
             ways = [float(math.comb(self.degree, q) * math.comb(rest, p)) for p in range(rest + 1)]
             sums = (weights * b_to[:, q]) @ (a_to[:, : rest + 1] * c_to[:, rest::-1])
             table[q, : rest + 1] = sums * ways
-        s, t = grid.xs - np.mean(grid.xs), grid.ys - np.mean(grid.ys)
         return self._powers(t) @ table @ self._powers(s).T
 
     def _powers(self, values: Floats) -> Floats:
@@ -227,3 +233,24 @@ class Sigmoid(Kernel):
 
     def diagonal(self, X: Any) -> Floats:
         return self._of_dots(squared_norms(as_points(X)))
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        # tanh(u + v) = 1 − 2/(1 + e²ᵘe²ᵛ), so the exponentials are needed along the axes only.
+        points, surface = as_points(points), np.full(grid.shape, np.sum(weights, dtype=np.float64))
+        for part in blocks(points.shape[0], 256):
+            (a, b, c), (s, t) = _along_grid(self.gamma, self.coef0, points[part], grid)
+            u, v = np.outer(a, s), np.outer(b, t) + c[:, None]
+            if max(np.abs(u).max(), np.abs(v).max()) > 170:  # Their product could overflow.
+                return super().grid_sum(points, weights, grid)
+            _add_fractions(-2.0 * weights[part], np.exp(2 * u), np.exp(2 * v), surface)
+        return surface
+
+
+@compiled(fastmath={"contract"})
+def _add_fractions(weights: Floats, in_x: Floats, in_y: Floats, surface: Floats) -> None:
+    for r in range(len(surface)):
+        row = surface[r]
+        for i in range(len(weights)):
+            weight, along, height = weights[i], in_x[i], in_y[i, r]
+            for t in range(len(row)):
+                row[t] += weight / (1 + along[t] * height)

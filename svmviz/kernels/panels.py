@@ -20,6 +20,7 @@ from .vector import (
 )
 
 _WORTH_A_THREAD = 12_000_000  # Multiplications: about a third of a millisecond.
+_LONGEST_PIECE = 2_000_000_000
 _PER_ENTRY = 20  # What exp or a power costs, in multiplications.
 
 
@@ -36,7 +37,7 @@ def in_threads(task: Callable[[int, int], object], length: int, step: int, work:
         task(0, length)
         return
     # Short pieces, taken in turn, even out threads that start late or share their core.
-    pieces = max(threads, min(8 * threads, int(work // _WORTH_A_THREAD)))
+    pieces = int(max(min(8 * threads, work // _WORTH_A_THREAD), work // _LONGEST_PIECE))
     size = rounded_up(-(-length // pieces), step)
     starts = iter(range(0, length, size))
 
@@ -46,7 +47,10 @@ def in_threads(task: Callable[[int, int], object], length: int, step: int, work:
 
     with ThreadPoolExecutor(threads - 1) as pool:
         helpers = [pool.submit(take_pieces) for _ in range(threads - 1)]
-        take_pieces()
+        try:
+            take_pieces()
+        finally:
+            list(starts)  # After Ctrl-C, leave the helpers nothing more to take.
         for helper in helpers:
             helper.result()
 

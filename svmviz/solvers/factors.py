@@ -1,4 +1,4 @@
-"""Thin matrices F with FFᵀ = K, on which the interior-point method runs."""
+"""The factorisations that the interior-point method runs on, in slices that can be cancelled."""
 
 from collections.abc import Iterable, Iterator
 
@@ -36,6 +36,20 @@ def pivoted_cholesky(
         missing[worst] = 0.0
         checkpoint()
     return None
+
+
+def cholesky(matrix: Floats) -> Floats:
+    """Return the lower factor L of a symmetric matrix; if that is large, in slices of columns."""
+    if len(matrix) <= 1200:
+        return np.asarray(np.linalg.cholesky(matrix.T))  # LAPACK's order, and the same matrix.
+    L = np.zeros_like(matrix)
+    for part in blocks(len(matrix), 128):
+        start = part.start
+        columns = matrix[start:, part] - L[start:, :start] @ L[part, :start].T
+        L[part, part] = corner = np.linalg.cholesky(columns[:128])
+        L[part.stop :, part] = np.linalg.solve(corner, columns[128:].T).T
+        checkpoint()
+    return L
 
 
 def principal_axes(features: Floats) -> tuple[Floats, Floats]:

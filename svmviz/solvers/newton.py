@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg.blas import dtrsv
 
 from ..arrays import Floats, Ints
-from .factors import triangle, weighted_slices
+from .factors import cholesky, triangle, weighted_slices
 
 #: (λ, θ, r) → (Δλ, Δθ), where r and Δλ cover the variables that may move.
 Solver = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
@@ -97,7 +97,7 @@ class Dense:
         for _ in range(6):
             np.fill_diagonal(matrix, diagonal + self.jitter[moving])
             try:
-                lower = np.linalg.cholesky(matrix.T)
+                lower = cholesky(matrix)
                 break
             except np.linalg.LinAlgError:
                 self.jitter = 50 * self.jitter

@@ -31,22 +31,32 @@ class Recording:
     Snapshots are n/4 steps apart or more, so that they add at most 64 bytes to a step.
     """
 
-    def __init__(self, smo: SMO, log: Records, samples: Records, snapshots: list[Snapshot]) -> None:
-        """Record `smo` from where it stands, after the steps that are given."""
-        self.log, self.snapshots = log, snapshots
+    def __init__(self, smo: SMO, snapshots: list[Snapshot]) -> None:
+        self.snapshots, self.spacing = snapshots, max(512, smo.problem.n // 4)
+        self.log = np.empty(snapshots[-1].step + self.spacing + 1, STEP)[: MOST_STEPS + 1]
         self.samples = np.empty(_MOST_SAMPLES, SAMPLE)
-        self.samples[: len(samples)] = samples
-        self.spacing = max(512, smo.problem.n // 4)
-        smo.now["steps"], smo.now["dual"] = len(log) - 1, log["dual"][-1]
-        smo.now["samples"], smo.now["next_sample"] = len(samples), len(log)
 
     @classmethod
     def from_start(cls, smo: SMO) -> Recording:
         """Record a run that has taken no step yet."""
+        self = cls(smo, [Snapshot(0, smo.lambdas.copy(), smo.errors.copy())])
         _, primal, dual, violation = smo.measure()
-        log = np.array([(0, 0, 0, 0, np.nan, np.nan, dual, -1, -1, 0, False)], STEP)
-        samples = np.array([(0, primal, dual, violation)], SAMPLE)
-        return cls(smo, log, samples, [Snapshot(0, smo.lambdas.copy(), smo.errors.copy())])
+        self.log[0] = (0, 0, 0, 0, np.nan, np.nan, dual, -1, -1, 0, False)
+        self.samples[0] = (0, primal, dual, violation)
+        smo.now["dual"], smo.now["samples"] = dual, 1
+        return self
+
+    @classmethod
+    def after(
+        cls, smo: SMO, log: Records, samples: Records, snapshots: list[Snapshot]
+    ) -> Recording:
+        """Record a run that stands at the end of these steps of another."""
+        self = cls(smo, snapshots)
+        _copy(log, self.log)
+        _copy(samples, self.samples)
+        smo.now["steps"], smo.now["dual"] = len(log) - 1, log["dual"][-1]
+        smo.now["samples"] = len(samples)
+        return self
 
     def prepare(self, smo: SMO, pause: int) -> int:
         """Make room for the steps up to `pause`, and return the step at which to pause."""
@@ -57,20 +67,25 @@ class Recording:
             return self.prepare(smo, pause)
         pause = min(pause, self.snapshots[-1].step + self.spacing, MOST_STEPS)
         if pause >= len(self.log):
-            log = np.empty(min(4 * pause, MOST_STEPS) + 1, STEP)
-            log.view(np.uint8)[: self.log.nbytes] = self.log.view(np.uint8)  # As bytes: quicker.
-            self.log = log
+            self.log = _copy(self.log, np.empty(min(4 * pause, MOST_STEPS) + 1, STEP))
         return pause
 
     def finish(self, smo: SMO) -> tuple[Records, Records, list[Snapshot]]:
         """Return the log, the samples and the snapshots, each ending at the last recorded step."""
-        last = min(smo.steps, MOST_STEPS)
-        snapshots = self.snapshots
-        if smo.steps == last:
-            earlier = [snapshot for snapshot in snapshots if snapshot.step < last]
-            snapshots = [*earlier, Snapshot(last, smo.lambdas.copy(), smo.errors.copy())]
+        last, snapshots = min(smo.steps, MOST_STEPS), self.snapshots
+        if smo.steps == last:  # These errors are fresh, and the run is over: no copy is needed.
+            earlier = snapshots if snapshots[-1].step < last else snapshots[:-1]
+            snapshots = [*earlier, Snapshot(last, smo.lambdas, smo.errors)]
         state, count = smo.state, int(smo.now["samples"])
-        count -= int(self.samples["step"][count - 1] == last)
+        count -= int(self.samples[count - 1][0] == last)
         self.samples[count] = (last, *measure(state.y, state.p, state.C, *snapshots[-1][1:])[1:])
-        log = self.log[: last + 1].view(np.uint8).copy().view(STEP)
+        log = self.log[: last + 1]
+        if len(self.log) > 10_000:  # Give back the room that was not needed.
+            log = _copy(log, np.empty(last + 1, STEP))
         return log, self.samples[: count + 1], snapshots
+
+
+def _copy(source: Records, target: Records) -> Records:
+    """Copy records to the start of an array, as bytes: numpy would go field by field."""
+    target.view(np.uint8)[: source.nbytes] = source.view(np.uint8)
+    return target

@@ -251,9 +251,9 @@ class Trace:
             last = self._log[state.step]
             smo.sweep["next"], smo.sweep["found"] = last["i"] + 1, True
             smo.sweep["free_only"] = REASONS[last["reason"]].startswith("free")
-        smo.recording = Recording(
+        smo.recording = Recording.after(
             smo,
-            self._log[: state.step + 1].view(np.uint8).copy().view(self._log.dtype),
+            self._log[: state.step + 1],
             self._samples[self._samples["step"] <= state.step],
             [*(snapshot for snapshot in self._snapshots if snapshot.step < state.step), state],
         )

@@ -30,6 +30,7 @@ KERNELS = {
     "degree 17": (Polynomial(17, 0.1, 1), lambda X, Z: (0.1 * X @ Z.T + 1) ** 17),
     "rbf": (RBF(0.7), rbf),
     "sigmoid": (kernels.Sigmoid(0.4, -1), lambda X, Z: np.tanh(0.4 * X @ Z.T - 1)),
+    "steep": (kernels.Sigmoid(400, -300), lambda X, Z: np.tanh(400 * X @ Z.T - 300)),
     "laplacian": (kernels.Laplacian(0.7), lambda X, Z: pairwise.laplacian_kernel(X, Z, gamma=0.7)),
     "chi2": (kernels.ChiSquared(0.7), lambda X, Z: pairwise.chi2_kernel(X, Z, gamma=0.7)),
     "intersection": (kernels.Intersection(), lambda X, Z: np.minimum(X[:, None], Z).sum(axis=2)),

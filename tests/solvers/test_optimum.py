@@ -116,6 +116,7 @@ def test_every_slider_position(data):
         (1500, {"gamma": 100, "C": 1e3, "shrinking": False, "cache_size": 0.2}),
         (1500, {"gamma": 30, "C": 1, "solver": "interior_point", "cache_size": 1}),
         (1500, {"kernel": "laplacian", "C": 100, "cache_size": 1}),
+        (1300, {"gamma": 300, "solver": "interior_point"}),  # A factorisation in slices.
         (8000, {"C": 10}),  # Blocks.
     ],
 )

@@ -156,6 +156,7 @@ def test_a_long_fit_finishes_unrecorded(monkeypatch):
     assert_array_equal(model.lambdas, whole[-1].lambdas)
     assert model.trace.progress.steps[-1] == 700
     assert model.trace.branch(600, (0, 1)).truncated
+    assert len(model.trace.branch(700, (0, 1))) == 701
 
 
 def test_a_trace_survives_pickling():
