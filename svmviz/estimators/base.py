@@ -85,6 +85,14 @@ class KernelEstimator(BaseEstimator):
         self.kernel_ = Precomputed(mercer=_seems_mercer(Precomputed(matrix), rows))
         return replace(self.kernel_, matrix=matrix), rows
 
+    def _stored_like(self, X: Points, values: Floats) -> Any:
+        """Return values as a sparse matrix if X is one, as scikit-learn does with coefficients."""
+        return (
+            type(X)(values)
+            if sparse.issparse(X) and not isinstance(self.kernel_, Function)
+            else values
+        )
+
     def _scores(self, X: Any) -> Floats:
         """Check new rows, and return the expansion's outputs at them."""
         if not self.__sklearn_is_fitted__():
@@ -110,7 +118,7 @@ class KernelEstimator(BaseEstimator):
             warn_unconverged(message)
 
     @property
-    def coef_(self) -> Floats:
+    def coef_(self) -> Any:
         """The weights w, one row for each output. Only a linear kernel has them."""
         check_is_fitted(self)
         if not isinstance(self.kernel_, Linear):
@@ -118,7 +126,7 @@ class KernelEstimator(BaseEstimator):
         f = self.expansion_
         coef = np.array(dense(f.points.T @ f.weights if f.w is None else f.w).T)
         coef.flags.writeable = False
-        return coef
+        return self._stored_like(getattr(self, "dual_coef_", None), coef)
 
 
 def _seems_mercer(kernel: Kernel, points: Points) -> bool:

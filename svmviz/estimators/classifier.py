@@ -119,6 +119,8 @@ class PairwiseClassifier(KernelClassifier):
         if len(ws) == len(solutions):
             self.expansion_ = replace(self.expansion_, w=sign * np.column_stack(ws))
 
+        self.dual_coef_ = self._stored_like(X, self.dual_coef_)
+
         self.margin_width_ = np.nan
         if n_classes == 2 and self.kernel_.positive_semidefinite:
             (solution,) = solutions

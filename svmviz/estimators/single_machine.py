@@ -31,6 +31,7 @@ class SingleMachine(DualEstimator):
         self.n_iter_ = int(solution.n_iter)
         vectors, w = problem.X[support], None if solution.w is None else solution.w[:, None]
         self.expansion_ = Expansion(self.kernel_, vectors, self.dual_coef_.T, self.intercept_, w)
+        self.dual_coef_ = self._stored_like(X, self.dual_coef_)
         if self.record:
             self.trace_ = solution.trace
         return solution

@@ -52,10 +52,12 @@ class SecondRoad:
             return _solve_cost(n, min(n, d)) + n * d * min(n, d) / 4
         if self._whole_factor is not None:
             return _solve_cost(n, self._whole_factor.shape[1])
-        if np.count_nonzero(state.can_rise & state.can_fall) > self.largest:
-            return np.inf
         size = unsettled(self.smo)
-        return min(3 * _solve_cost(size, size / 1.7), _solve_cost(n, n / 1.7))
+        if size <= self.largest:  # A dense solve costs as much as a thin one of rank size/1.7.
+            return min(3 * _solve_cost(size, size / 1.7), _solve_cost(n, n / 1.7))
+        # Working sets that leave out unsettled variables converge no faster than SMO does.
+        rank = 2 * int(np.count_nonzero(state.can_rise & state.can_fall))
+        return 3 * _solve_cost(size, rank) if rank <= self._most_columns(size) else np.inf
 
     def solve(self, iterations: int) -> Solution:
         """Go on until the certificate meets `tol`, or nothing more is gained.
@@ -73,11 +75,14 @@ class SecondRoad:
             return _with_features(self.problem, start, self.tol, iterations)
         return self._with_working_sets(start, iterations)
 
+    def _most_columns(self, n: int) -> float:
+        return min(n / 3, self.entries / (2 * n))
+
     def _factor(self, chosen: Ints, rank: float = np.inf) -> Floats | None:
         problem = self.problem
-        accuracy = self.tol / (30 * self.C.max() * np.sqrt(problem.n))
+        accuracy = self.tol / (self.C.max() * np.sqrt(problem.n))
         points, diagonal = problem.points[chosen], problem.diagonal[chosen]
-        most = int(min(rank, len(chosen) / 3, self.entries / (2 * len(chosen))))
+        most = int(min(rank, self._most_columns(len(chosen))))
         return pivoted_cholesky(problem.kernel, points, diagonal, accuracy, most)
 
     @cached_property

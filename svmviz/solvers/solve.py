@@ -53,6 +53,7 @@ def solve(
             solve(problem, cache_size=cache_size)
         solution = _by_textbook(smo, tol, last_step, record)
         converged = solution.certificate.kkt_violation <= tol
+        cure = "The default solver, with no recording, is far quicker on such problems."
     else:
         if solver == "auto":
             solution = _by_either_road(smo, tol, Budget(last_step), shrinking)
@@ -64,9 +65,10 @@ def solve(
                 f"{problem.kernel.formula} is not one. Use solver='auto'."
             )
         converged = solution.certificate.meets(tol)
+        cure = "A larger cache_size may also let the interior-point method take over."
     if converged:
         return solution
-    cause = _cause(smo, solution, tol, max_iter, solution.n_iter >= last_step)
+    cause = _cause(smo, solution, tol, max_iter, solution.n_iter >= last_step, cure)
     return replace(solution, failure=f"{_shortfall(solution.certificate, tol)} {cause}")
 
 
@@ -160,14 +162,16 @@ def _shortfall(certificate: Certificate, tol: float) -> str:
     return f"The fit stopped short of tol={tol:g}, with {violation}{gap}."
 
 
-def _cause(smo: SMO, solution: Solution, tol: float, max_iter: int, out_of_steps: bool) -> str:
+def _cause(
+    smo: SMO, solution: Solution, tol: float, max_iter: int, out_of_steps: bool, cure: str
+) -> str:
     """Say why a fit did not converge, and what would cure it."""
     if out_of_steps and max_iter >= 0:
         return f"It reached max_iter={max_iter}. Raise that, or set it to -1."
     if out_of_steps:
         return (
-            f"SMO had not finished after {solution.n_iter:,} steps. Scale the features or lower "
-            "C. The default solver, with no recording, is far quicker on such problems."
+            f"SMO had not finished after {solution.n_iter:,} steps. Scale the features, or lower "
+            f"C or gamma. {cure}"
         )
     if callable(smo.selection):
         return (

@@ -67,14 +67,14 @@ def test_attributes_signs_and_layouts_are_scikit_learns(n_classes, layout, param
     for name in ("classes_", "support_", "n_support_", "class_weight_", "shape_fit_"):
         assert_array_equal(getattr(ours, name), getattr(theirs, name))
     assert_array_equal(dense(ours.support_vectors_), X[ours.support_])
-    assert_allclose(ours.dual_coef_, theirs.dual_coef_, atol=2e-3)
+    assert_allclose(dense(ours.dual_coef_), theirs.dual_coef_, atol=2e-3)
     assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-4)
     assert_allclose(ours.decision_function(layout(new)), theirs.decision_function(new), atol=1e-4)
     assert_array_equal(ours.predict(new), theirs.predict(new))
     assert ours.n_iter_.shape == theirs.n_iter_.shape
     assert hasattr(ours, "coef_") == hasattr(theirs, "coef_")
     if hasattr(ours, "coef_"):
-        assert_allclose(ours.coef_, theirs.coef_, atol=1e-4)
+        assert_allclose(dense(ours.coef_), theirs.coef_, atol=1e-4)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
@@ -84,6 +84,8 @@ def test_wide_sparse_data(kernel, solver):
     ours = SVC(kernel=kernel, tol=1e-7, solver=solver).fit(X, y)
     theirs = svm.SVC(kernel=kernel, tol=1e-7).fit(X, y)
     assert sparse.issparse(ours.expansion_.points)
+    for name in ("dual_coef_", "coef_") if kernel == "linear" else ("dual_coef_",):
+        assert_allclose(getattr(ours, name).toarray(), getattr(theirs, name).toarray(), atol=1e-4)
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-5)
     assert_allclose(ours.decision_function(X.toarray()), ours.decision_function(X), atol=1e-10)
 
