@@ -60,17 +60,16 @@ def principal_axes(features: Floats) -> tuple[Floats, Floats]:
     """
     # Householder's QR keeps small columns accurate if the large ones come first.
     order = np.argsort(-np.abs(features).max(axis=0), kind="stable")
-    slices = weighted_slices(features, np.ones(len(features)))
-    R = triangle(np.empty((0, len(order))), (rows[:, order] for rows in slices))
+    slices = (features[part, order] for part in row_slices(*features.shape))
+    R = triangle(np.empty((0, len(order))), slices)
     _, spread, rotation = np.linalg.svd(R, full_matrices=False)
     return rotation.T[np.argsort(order)], spread / np.sqrt(len(features))
 
 
-def weighted_slices(matrix: Floats, weights: Floats) -> Iterator[Floats]:
-    """Yield the rows of a matrix times their weights, a few milliseconds' worth at a time."""
-    n, d = matrix.shape
-    for part in blocks(n, max(2 * d, 2**20 // d)):
-        yield matrix[part] * weights[part, None]
+def row_slices(n: int, d: int) -> Iterator[slice]:
+    """Cut the rows of an n × d matrix into slices of some milliseconds' work."""
+    for part in blocks(n, max(d, 2**20 // max(d, 1))):
+        yield part
         checkpoint()
 
 

@@ -8,13 +8,13 @@ diagonal D and a right side r, it finds the change that satisfies
 Beside λ it has unknowns of its own, θ, whose last entry is b.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.linalg.blas import dtrsv
 
 from ..arrays import Floats, Ints
-from .factors import cholesky, triangle, weighted_slices
+from .factors import cholesky, row_slices, triangle
 
 #: (λ, θ, r) → (Δλ, Δθ), where r and Δλ cover the variables that may move.
 Solver = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
@@ -34,42 +34,56 @@ class LowRank:
     """
 
     def __init__(self, features: Floats, y: Floats, p: Floats, delta: float) -> None:
-        self.y, self.p, self.delta = y, p, delta
-        self.A = np.empty((len(y), features.shape[1] + 1))  # [V y]
-        np.multiply(features, y[:, None], out=self.A[:, :-1])
-        self.A[:, -1] = y
-        self.n_unknowns = self.A.shape[1]
+        self.features, self.y, self.p, self.delta = features, y, p, delta  # Row i of V is yᵢφᵢ.
+        self.n_unknowns = features.shape[1] + 1
 
     def margins(self, lambdas: Floats, theta: Floats) -> Floats:
         """Return m."""
-        return self.A @ theta + self.p
+        return _signed_scores(self.features, self.y, theta) + self.p
 
     def drift(self, lambdas: Floats, theta: Floats) -> tuple[float, float]:
         """Return ½‖w − Vᵀλ‖², which is part of the duality gap, and its largest effect on f."""
-        difference = (theta - lambdas @ self.A)[:-1]
-        return float(difference @ difference) / 2, np.abs(self.A[:, :-1] @ difference).max()
+        difference = theta[:-1] - (lambdas * self.y) @ self.features
+        return float(difference @ difference) / 2, np.abs(self.features @ difference).max()
 
     def factor(self, D: Floats, moving: Moving) -> Solver:
         """Return the solver for this diagonal."""
-        A, ridge = self.A[moving], np.append(np.ones(self.n_unknowns - 1), 0.0)
-        normal, weights = np.diag(ridge), 1 / np.sqrt(D)
-        for rows in weighted_slices(A, weights):  # normal = ridge + AᵀD⁻¹A
+        # With A = [V y], eliminating Δλ leaves a system in Δθ whose matrix is ridge + AᵀD⁻¹A.
+        features, y, weights = self.features[moving], self.y[moving], 1 / np.sqrt(D)
+        ridge = np.append(np.ones(self.n_unknowns - 1), 0.0)
+        normal = np.diag(ridge)
+        for rows in _weighted_rows(features, weights):
             normal += rows.T @ rows
         try:
-            lower = np.linalg.cholesky(normal)
-            accurate = all(lower.diagonal() ** 2 > 1e-12 * normal.diagonal())
+            lower = cholesky(normal)
+            accurate = bool((lower.diagonal() ** 2 > 1e-12 * normal.diagonal()).all())
         except np.linalg.LinAlgError:
             accurate = False
         if not accurate:  # QR gives the same factor without squaring the condition number.
-            lower = triangle(np.diag(ridge), weighted_slices(A, weights)).T.copy()
+            lower = triangle(np.diag(ridge), _weighted_rows(features, weights)).T.copy()
 
         def solve(lambdas: Floats, theta: Floats, right: Floats) -> tuple[Floats, Floats]:
-            residual = lambdas @ self.A - ridge * theta
-            residual[-1] -= self.delta
-            d_theta = _solve_factored(lower, residual + (right / D) @ A)
-            return (right - A @ d_theta) / D, d_theta
+            signed, pushed = self.y * lambdas, y * right / D
+            in_w = signed @ self.features - theta[:-1] + pushed @ features
+            in_b = signed.sum() - self.delta + pushed.sum()
+            d_theta = _solve_factored(lower, np.append(in_w, in_b))
+            return (right - _signed_scores(features, y, d_theta)) / D, d_theta
 
         return solve
+
+
+def _signed_scores(features: Floats, y: Floats, theta: Floats) -> Floats:
+    """Aθ = y(w·φ + b)"""
+    return y * (features @ theta[:-1] + theta[-1])
+
+
+def _weighted_rows(features: Floats, weights: Floats) -> Iterator[Floats]:
+    """Yield the rows of A times their weights, in slices, and without the signs that AᵀA loses."""
+    for part in row_slices(*features.shape):
+        rows = np.empty((len(weights[part]), features.shape[1] + 1), order="F")
+        np.multiply(features[part], weights[part, None], out=rows[:, :-1])
+        rows[:, -1] = weights[part]
+        yield rows
 
 
 class Dense:

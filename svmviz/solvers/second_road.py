@@ -76,7 +76,7 @@ class SecondRoad:
         return self._with_working_sets(start, iterations)
 
     def _most_columns(self, n: int) -> float:
-        return min(n / 3, self.entries / (2 * n))
+        return min(n / 3, self.entries / n)
 
     def _factor(self, chosen: Ints, rank: float = np.inf) -> Floats | None:
         problem = self.problem
@@ -144,7 +144,7 @@ def _with_features(problem: DualProblem, start: Solution, tol: float, iterations
     p = problem.p[used] + problem.delta * y * (features @ mean)
     thinnest = spread[spread > 1e-13 * spread[0]].min() if spread[0] else 1.0
     C = _finite(problem.C[used], thinnest**2)
-    system = LowRank(features @ axes, y, p, problem.delta)
+    system = LowRank((axes.T @ features.T).T, y, p, problem.delta)
     rest = -(problem.delta**2) * float(mean @ mean) / 2
     found, theta, taken = interior_point(system, C, tol, iterations, rest, problem.negligible)
 
