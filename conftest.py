@@ -1,5 +1,6 @@
-"""Compile the solvers before any lesson runs: a widget that has to wait for that says so."""
+"""Set-up for tests, doctests and lessons alike."""
 
+import matplotlib.pyplot as plt
 import pytest
 
 from svmviz.course import warm_up
@@ -7,6 +8,14 @@ from svmviz.course import warm_up
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session):
+    """Compile the solvers before any lesson runs: a widget that has to wait for that says so."""
     has_lessons = any(item.path.suffix == ".ipynb" for item in session.items)
     if has_lessons and not session.config.option.collectonly:
         warm_up()
+
+
+@pytest.fixture(autouse=True)
+def _no_windows():
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")

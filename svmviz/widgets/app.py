@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from svmviz.plots.figure import SceneFigure, png
 from svmviz.scenes.marks import Scene
 from svmviz.widgets.canvas import Canvas, Request
+from svmviz.widgets.controls import close_all
 from svmviz.widgets.jobs import COMPILING, Runner, describe
 
 
@@ -97,14 +98,3 @@ class App(ipywidgets.VBox):
                 control.on_click(guarded)
             else:
                 control.observe(guarded, "value")
-
-
-def close_all(widgets: Iterable[Any]) -> None:
-    """Close widgets with their children, layouts and styles, which ipywidgets would leave open."""
-    for widget in widgets:
-        if not isinstance(widget, App):
-            parts = [
-                getattr(widget, name) for name in ("layout", "style") if widget.has_trait(name)
-            ]
-            close_all([*getattr(widget, "children", ()), *parts])
-        widget.close()

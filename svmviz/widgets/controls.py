@@ -63,7 +63,8 @@ class Menu(ipywidgets.Dropdown):
             label = (
                 getattr(value, "formula", None) or getattr(value, "__name__", None) or str(value)
             )
-            self.options = [*self.options, (label, value)]
+            # New options select the first of them, so that is where the value goes.
+            self.options = [(label, value), *self.options]
         return value
 
 
@@ -75,8 +76,7 @@ def slider(kind: type, label: str, value: float, low: float, high: float, step: 
     try:
         control.value = value
     except Exception:  # no app has the slider yet, so none would close it
-        for part in (control.layout, control.style, control):
-            part.close()
+        close_all([control])
         raise
     return control
 
@@ -109,6 +109,14 @@ def heading(text: str) -> Any:
 
 def set_shown(widget: Any, shown: bool) -> None:
     widget.layout.display = None if shown else "none"
+
+
+def close_all(widgets: Iterable[Any]) -> None:
+    """Close widgets with their children, layouts and styles, which ipywidgets would leave open."""
+    for widget in widgets:
+        parts = [getattr(widget, name) for name in ("layout", "style") if widget.has_trait(name)]
+        widget.close()
+        close_all([*getattr(widget, "children", ()), *parts])
 
 
 def _labelled(label: str) -> dict[str, Any]:

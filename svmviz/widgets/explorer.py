@@ -13,10 +13,10 @@ from svmviz.scenes.lab.source import source_code
 from svmviz.scenes.layers import LAYERS
 from svmviz.scenes.marks import Paths, Scene
 from svmviz.scenes.plane import Plane
-from svmviz.widgets.app import App, close_all
+from svmviz.widgets.app import App
 from svmviz.widgets.arrangement import OFFERED, action_controls, arrange
 from svmviz.widgets.canvas import Request
-from svmviz.widgets.controls import set_shown, switch
+from svmviz.widgets.controls import close_all, set_shown, switch
 from svmviz.widgets.data_controls import DataControls
 from svmviz.widgets.editor import Editor
 from svmviz.widgets.jobs import Runner

@@ -97,7 +97,7 @@ def _measurement(move: Move) -> str:
 def _movement(move: Move) -> str:
     low, high = move.limits
     box = f"The box allows L = {number(low)} to H = {number(high)}"
-    end = "L" if abs(move.after[1] - low) <= abs(move.after[1] - high) else "H"
+    end = "H" if (move.change or move.slope) > 0 else "L"
     if move.unclipped is None:
         outcome = f"λⱼ goes to the better end, {end}" if move.change else "no end is any better"
         return f"As η ≤ 0, the parabola has no top. {box}, and {outcome}."

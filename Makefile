@@ -1,0 +1,32 @@
+# Each target makes the virtual environment in .venv, and installs what it needs there.
+PYTHON ?= python3
+BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
+
+.PHONY: lab test lint lessons bench
+.PRECIOUS: .venv/has-%
+
+lab: .venv/has-lab
+	$(BIN)/jupyter lab $(AS_ROOT) notebooks/00_tour.ipynb
+
+test: .venv/has-test
+	$(BIN)/pytest
+
+lint: .venv/has-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	npx --yes --package typescript@5.9 tsc --project .
+
+# Runs every lesson again and stores its outputs.
+lessons: .venv/has-test
+	$(BIN)/python -m tests.course.regenerate
+
+# For example: make bench NAME=sliders
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks.$(NAME)
+
+.venv/has-%: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable ".[$*]"
+	touch $@

@@ -1,0 +1,126 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import imageio_ffmpeg
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.exceptions import ConvergenceWarning
+
+import svmviz
+from svmviz.export.thinning import kept_steps, thinned
+from svmviz.plots.camera import Camera
+from svmviz.plots.figure import SceneFigure
+from tests.cases import moons
+
+
+@pytest.fixture(scope="module")
+def movie():
+    return svmviz.animate(kernel="linear", panels=["data", "lambdas"])
+
+
+def drawn_whole(scene, **options):
+    figure = SceneFigure(scene, **options).figure
+    figure.canvas.draw()
+    return np.array(figure.canvas.buffer_rgba(), dtype=int)[..., :3]
+
+
+def last_picture(movie):
+    last = len(movie.film) - 1
+    return drawn_whole(replace(movie.film.scene(last), title=f"Step {last} of {last}"))
+
+
+def test_a_gif_has_every_step(movie, tmp_path):
+    movie.save(tmp_path / "smo.GIF", fps=10)
+    with Image.open(tmp_path / "smo.GIF") as gif:
+        assert (gif.n_frames, gif.info["duration"]) == (len(movie.film), 100)
+        gif.seek(gif.n_frames - 1)
+        assert np.abs(np.array(gif.convert("RGB")) - last_picture(movie)).mean() < 4
+
+
+def test_an_mp4_has_every_step(movie, tmp_path):
+    movie.save(tmp_path / "smo.mp4", fps=12)
+    expected = last_picture(movie)
+    command = [
+        imageio_ffmpeg.get_ffmpeg_exe(),
+        "-i",
+        tmp_path / "smo.mp4",
+        "-s",
+        "{1}x{0}".format(*expected.shape),
+    ]
+    decoded = subprocess.run(
+        [*command, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"], capture_output=True
+    )
+    frames = np.frombuffer(decoded.stdout, np.uint8).reshape(-1, *expected.shape)
+    assert (len(frames), b"12 fps" in decoded.stderr) == (len(movie.film), True)
+    assert np.abs(frames[-1] - expected).mean() < 4
+
+
+def test_the_camera_leaves_nothing_behind_from_earlier_frames():
+    film = svmviz.animate(C=100).film
+    camera = Camera(film.scene(20))
+    for step in (0, 1, 30, len(film) - 1):
+        camera.shoot(film.scene(step))
+    shot = camera.shoot(film.scene(20))
+    assert np.array_equal(shot, Camera(film.scene(20)).shoot(film.scene(20)))
+    assert np.abs(shot[..., :3] - drawn_whole(film.scene(20), spare_letters=260)).mean() < 2
+
+
+def test_a_long_run_is_thinned_and_says_so():
+    with pytest.warns(ConvergenceWarning):
+        movie = svmviz.animate(*moons(300), kernel="linear", C=1e5, max_iter=100_000)
+    steps = kept_steps(len(movie.film), 300)
+    assert (steps[:51].tolist(), steps[-1], len(np.unique(steps))) == (
+        list(range(51)),
+        100_000,
+        300,
+    )
+    assert "Thinned to 300 frames" in thinned(movie.film.timeline, steps).remark
+    assert len(movie.to_html()) < 5e6
+
+
+@pytest.mark.parametrize("max_frames", [2, 3, 51, 52, 53, 300])
+@pytest.mark.parametrize("count", [1, 2, 54, 301, 5000])
+def test_kept_steps_rise_from_the_start_to_the_end(count, max_frames):
+    steps = kept_steps(count, max_frames)
+    assert (steps[0], steps[-1], len(steps)) == (0, count - 1, min(count, max_frames))
+    assert (np.diff(steps) > 0).all()
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.gif", "a.mp4"])
+@pytest.mark.parametrize("trouble", [KeyboardInterrupt, OSError])
+def test_a_broken_save_leaves_the_old_file(movie, tmp_path, monkeypatch, name, trouble):
+    def failing(step, scene=movie.film.scene):
+        if step == 5:
+            raise trouble
+        return scene(step)
+
+    (tmp_path / name).write_text("precious")
+    monkeypatch.setattr(movie.film, "scene", failing)
+    with pytest.raises(trouble):
+        movie.save(tmp_path / name)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(name, "precious")]
+
+
+def test_without_ffmpeg_only_mp4_fails_and_names_the_extra(movie, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    movie.save(tmp_path / "a.html")
+    movie.save(tmp_path / "a.gif", max_frames=3)
+    with pytest.raises(ImportError, match=re.escape("[mp4]")):
+        movie.save(tmp_path / "a.mp4")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.gif", "a.html"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.avi", {}, ".html, .gif or .mp4"),
+        ("a.gif", {"fps": 0}, "fps"),
+        ("a.gif", {"max_frames": 1}, "max_frames"),
+    ],
+)
+def test_bad_options_are_named(movie, tmp_path, name, options, message):
+    with pytest.raises(ValueError, match=message):
+        movie.save(tmp_path / name, **options)

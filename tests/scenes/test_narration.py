@@ -1,0 +1,143 @@
+"""Every number that the player says or draws, against the classic formulas worked afresh."""
+
+import re
+
+import numpy as np
+import pytest
+from sklearn.metrics.pairwise import pairwise_kernels
+
+import svmviz
+from svmviz.solvers import RULES
+from tests.cases import moons
+
+NUMBER = r"(?<![\w.])\(?(−?\d[\d.]*(?:e−?\d+)?|∞)"
+X, y = moons(30)
+X[29], y[29] = X[0], 1 - y[0]  # one point under both labels, for which η = 0
+signs = 2.0 * y - 1
+
+
+def numbers(text):
+    found = re.findall(NUMBER, text.replace("2Kᵢⱼ", "").replace("/2η", ""))
+    return [float(item.rstrip(".").replace("−", "-").replace("∞", "inf")) for item in found]
+
+
+def close(values):
+    return pytest.approx(values, rel=6e-4, abs=1e-9)
+
+
+def bias(lambdas, C, K):
+    """The mean over free points or, with none, the middle of the interval that KKT leaves."""
+    wanted = signs - K @ (lambdas * signs)
+    free = (lambdas > 0) & (lambdas < C)
+    floors = (lambdas == 0) == (signs > 0)
+    return wanted[free].mean() if free.any() else (wanted[floors].max() + wanted[~floors].min()) / 2
+
+
+SETTINGS = [{"selection": rule} for rule in RULES] + [
+    {"kernel": "linear", "C": 100},
+    {"kernel": "poly", "degree": 2, "coef0": 1, "class_weight": {0: 1, 1: 3}},
+]
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+def test_each_step_can_be_worked_out_on_paper(settings):
+    movie = svmviz.animate(X, y, gamma=0.7, random_state=0, **settings)
+    model, trace = movie.model, movie.model.trace_
+    parameters = {"gamma": 0.7, "degree": model.degree, "coef0": model.coef0}
+    K = pairwise_kernels(X, metric=model.kernel, filter_params=True, **parameters)
+    C = model.C * model.class_weight_[y]
+
+    def dual(lambdas):
+        return lambdas.sum() - (lambdas * signs) @ K @ (lambdas * signs) / 2
+
+    for k in range(1, min(len(trace), 120)):
+        scene, old, (i, j) = movie.film.scene(k), trace[k - 1].lambdas, trace[k].pair
+        said, facts = dict(scene.notes), {name: numbers(text)[0] for name, text in scene.facts}
+        E = K @ (old * signs) + bias(old, C, K) - signs
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        if signs[i] != signs[j]:
+            L, H = max(0, old[j] - old[i]), min(C[j], C[i] + old[j] - old[i])
+        else:
+            L, H = max(0, old[i] + old[j] - C[i]), min(C[j], old[i] + old[j])
+        assert numbers(said["Choose"])[:2] == [i, j]
+        expected = [signs[i], signs[j], E[i], E[j], K[i, i], K[j, j], 2, K[i, j], eta]
+        assert numbers(said["Measure"]) == close(expected)
+
+        slope = signs[j] * (E[i] - E[j])
+        if eta > 1e-12:
+            top = old[j] + slope / eta
+            assert numbers(said["Move"]) == close([old[j], abs(top - old[j]), top, L, H])
+            if min(abs(top - L), abs(top - H)) > 1e-9:
+                verdict = "not clipped" if L < top < H else f"clipped to {'L' if top < L else 'H'}"
+                assert verdict in said["Move"]
+        else:
+            top = np.copysign(np.inf, slope)
+            assert numbers(said["Move"]) == close([0, L, H])
+        new = old.copy()
+        new[j] = np.clip(top, L, H)
+        new[i] -= signs[i] * signs[j] * (new[j] - old[j])
+        assert trace[k].lambdas == pytest.approx(new, abs=1e-9)
+        new = trace[k].lambdas  # which has no rounding at the bounds
+        roles = [np.sign(lambdas) + (lambdas == C) for lambdas in (old, new)]
+        changed = [row for row in (i, j) if roles[0][row] != roles[1][row]]
+        if (new == old).all():
+            assert said["Result"] == "Nothing moves."
+        else:
+            gain = dual(new) - dual(old)
+            assert numbers(said["Result"]) == close(
+                [old[j], new[j], old[i], new[i], gain, *changed]
+            )
+        for row in changed:
+            role = ["no longer a support vector", "now free", "now bounded"][int(roles[1][row])]
+            assert f"Point {row} is {role}" in said["Result"]
+
+        f = K @ (new * signs) + bias(new, C, K)
+        primal = new.sum() - dual(new) + C @ np.maximum(0, 1 - signs * f)
+        shown = [facts[name] for name in ("dual", "primal", "b", "free", "bounded")]
+        assert shown == close(
+            [dual(new), primal, bias(new, C, K), *((roles[1] == r).sum() for r in (1, 2))]
+        )
+        assert scene.details["y·f"] == pytest.approx(signs * f, abs=1e-8)
+        box = scene.panels["box"].marks
+        assert np.vstack([box["start"].xy, box["result"].xy]).tolist() == [
+            old[[i, j]].tolist(),
+            new[[i, j]].tolist(),
+        ]
+        for lambda_j, gain in scene.panels["parabola"].marks["line"].lines[0][::20]:
+            along = old.copy()
+            along[[i, j]] = old[i] - signs[i] * signs[j] * (lambda_j - old[j]), lambda_j
+            assert gain == pytest.approx(dual(along) - dual(old), abs=1e-7)
+
+
+def test_the_second_order_rule_is_described_truly():
+    movie = svmviz.animate(X[:29], y[:29], gamma=0.7)
+    K, s = pairwise_kernels(X[:29], metric="rbf", gamma=0.7), signs[:29]
+    for k in range(1, len(movie.film)):
+        old = movie.model.trace_[k - 1].lambdas
+        E = K @ (old * s) - s
+        may_rise, may_fall = np.where(s > 0, old < 1, old > 0), np.where(s > 0, old > 0, old < 1)
+        i, j, promise = numbers(movie.film.scene(k).notes[0].text)
+        i, j = int(i), int(j)
+        assert E[i] == pytest.approx(E[may_rise].min())
+        others = np.flatnonzero(may_fall & (E[i] + 1e-12 < E))
+        gains = (E[others] - E[i]) ** 2 / (2 * (2 - 2 * K[i, others]))
+        assert [promise, gains[others == j][0]] == close([gains.max()] * 2)
+
+
+@pytest.mark.parametrize("C", [1e-3, 1, 1e4, np.inf])
+def test_every_step_is_large_enough_to_see(C):
+    film = svmviz.animate(*svmviz.datasets.load("separable", n=60), C=C, tol=1e-5).film
+    for k in range(1, len(film), 3):
+        for name in ("box", "parabola"):
+            panel = film.scene(k).panels[name]
+            ends = np.vstack([panel.marks["start"].xy, panel.marks["result"].xy])
+            shares = np.array([panel.x.fraction(ends[:, 0]), panel.y.fraction(ends[:, 1])])
+            assert 0 < shares.min() <= shares.max() < 1
+            assert np.ptp(shares[0]) > 0.05
+
+
+def test_a_kernel_that_is_not_semidefinite_shows_no_primal():
+    scene = svmviz.animate(X, y, kernel="sigmoid").film.scene(3)
+    assert "primal" not in {*dict(scene.facts), *scene.panels["objectives"].marks}
+    facts = dict(svmviz.explore(X, y, kernel="sigmoid").scene().facts)
+    assert not {"margin width", "duality gap"} & set(facts)

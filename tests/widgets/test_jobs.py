@@ -1,0 +1,78 @@
+import threading
+import time
+
+import pytest
+from threadpoolctl import threadpool_info
+
+from svmviz.solvers.progress import checkpoint, warn_unconverged
+from svmviz.widgets.jobs import Runner
+
+
+def endless(started=None):
+    while True:
+        if started:
+            started.set()
+        time.sleep(0.002)
+        checkpoint()
+
+
+@pytest.fixture
+def said():
+    return []
+
+
+@pytest.fixture
+def runner(said):
+    runner = Runner(lambda status, error: said.append((status, error)))
+    yield runner
+    runner.cancel()
+
+
+def test_a_new_job_cancels_the_last(runner, said):
+    results = []
+    runner.submit(endless, results.append, meanwhile=lambda: results.append("waiting"))
+    assert "not final" in said[-1][0]
+    runner.submit(lambda: "new", results.append)
+    runner.finish()
+    assert (results, said[-1]) == (["waiting", "new"], ("", ""))
+
+
+def test_a_job_that_cannot_be_cancelled_is_never_delivered_late(runner):
+    results, gate = [], threading.Event()
+    runner.submit(gate.wait, results.append)
+    runner.submit(lambda: "second", results.append)
+    runner.submit(lambda: "third", results.append)
+    gate.set()
+    runner.finish()
+    assert results == ["third"]
+
+
+def test_errors_and_warnings_are_said(runner, said):
+    runner.submit(lambda: 1 / 0, print)
+    with pytest.raises(ZeroDivisionError):
+        runner.finish()
+    assert said[-1] == ("", "ZeroDivisionError: division by zero")
+    runner.submit(lambda: warn_unconverged("Stopped early."), lambda _: None)
+    runner.finish()
+    assert said[-1] == ("", "Stopped early.")
+
+
+def test_a_runner_behind_another_waits_for_it(runner):
+    behind, results = Runner(lambda *_: None, behind=runner), []
+    runner.submit(endless, print)
+    behind.submit(lambda: "map", results.append)
+    time.sleep(0.1)
+    runner.submit(lambda: "picture", results.append)
+    behind.finish()
+    assert results == ["picture", "map"]
+
+
+def test_the_users_blas_threads_come_back(runner):
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    time.sleep(0.1)  # for other tests' cancelled jobs to unwind
+    before, during = threads(), []
+    runner.submit(threads, during.extend)
+    runner.finish()
+    assert (set(during), threads()) == ({1}, before)
