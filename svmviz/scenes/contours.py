@@ -12,9 +12,11 @@ class Contours:
     """The contours of `values`, whose rows run along `xs` and whose columns run along `ys`."""
 
     def __init__(self, xs: Floats, ys: Floats, values: Floats) -> None:
+        across, up = _mesh(xs.tobytes(), ys.tobytes())
         # Made directly, as contour_generator's checks and copies take longer than the contours.
         self._generator = SerialContourGenerator(
-            *_mesh(xs.tobytes(), ys.tobytes()),
+            across,
+            up,
             values,
             None,  # type: ignore[arg-type]
             corner_mask=False,
