@@ -120,17 +120,19 @@ class PairwiseClassifier(KernelClassifier):
             self.expansion_ = replace(self.expansion_, w=sign * np.column_stack(ws))
 
         self.dual_coef_ = self._stored_like(X, self.dual_coef_)
+        self.margin_width_ = self._margin_width(solutions)
 
-        self.margin_width_ = np.nan
-        if n_classes == 2 and self.kernel_.positive_semidefinite:
-            (solution,) = solutions
-            if isinstance(solution, Outcome):
-                squared_norm = solution.squared_norm
-            elif solution.w is None:  # D = Σλ − ½‖w‖²
-                squared_norm = 2 * (solution.lambdas.sum() - solution.certificate.dual)
-            else:
-                squared_norm = float(solution.w @ solution.w)
-            self.margin_width_ = 2 / float(squared_norm) ** 0.5 if squared_norm > 0 else np.inf
+    def _margin_width(self, solutions: list[Solution]) -> float:
+        if len(solutions) > 1 or not self.kernel_.positive_semidefinite:
+            return np.nan
+        (solution,) = solutions
+        if isinstance(solution, Outcome):
+            squared_norm = solution.squared_norm
+        elif solution.w is None:  # D = Σλ − ½‖w‖²
+            squared_norm = 2 * (solution.lambdas.sum() - solution.certificate.dual)
+        else:
+            squared_norm = float(solution.w @ solution.w)
+        return 2 / float(squared_norm) ** 0.5 if squared_norm > 0 else np.inf
 
     def decision_function(self, X: Any) -> Floats:
         """Return f(x) for each row: shape (n,) with two classes, and else (n, n_classes)."""

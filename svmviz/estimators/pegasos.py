@@ -5,9 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+import numpy as np
 from sklearn.utils import check_random_state
 
-from ..kernels import Linear
+from ..arrays import Ints, Points
+from ..kernels import Expansion, Linear
+from ..solvers import Solution
 from ..solvers.pegasos import solve_pegasos
 from ..solvers.pegasos_loop import SCHEDULES
 from .checks import (
@@ -56,7 +59,7 @@ class PegasosSVC(PairwiseClassifier):
     classes_, class_weight_, coef_, intercept_, converged_, certificate_, kernel_, expansion_, \
 margin_width_, n_features_in_, feature_names_in_
         As in `svmviz.SVC`. There is no ``support_``: any point that ever violated its margin
-        stays in the expansion.
+        has a part in w.
     n_iter_ : ndarray
         The epochs for each pair of classes.
     trace_ : PegasosTrace
@@ -137,10 +140,29 @@ margin_width_, n_features_in_, feature_names_in_
         )
         points = points.copy() if self.record else points
         members, solutions = self._solve_pairs(kernel, points, codes, C, solve)
-        self._assemble(X, points, codes, C, members, solutions)
-        del self.support_, self.support_vectors_, self.n_support_, self.dual_coef_, self.bounded_
+        self._keep_functions(points, codes, members, solutions)
         self._report(solutions, self._pair_names())
         return self
+
+    def _keep_functions(
+        self, points: Points, codes: Ints, members: list[Ints], solutions: list[Solution]
+    ) -> None:
+        """Keep f for each pair of classes, with the signs of `svmviz.SVC`."""
+        sign = 1.0 if len(solutions) == 1 else -1.0  # Of the second class of a pair.
+        self.intercept_ = np.array([sign * solution.b for solution in solutions])
+        self.n_iter_ = np.array([solution.n_iter for solution in solutions], dtype=np.int32)
+        self.margin_width_ = self._margin_width(solutions)
+        ws = [solution.w for solution in solutions if solution.w is not None]
+        w = sign * np.column_stack(ws) if len(ws) == len(solutions) else None
+        if w is not None and isinstance(self.kernel_, Linear):  # w is all that it takes.
+            self.expansion_ = Expansion(self.kernel_, w.T, np.eye(len(ws)), self.intercept_, w)
+            return
+        weights = np.zeros((len(codes), len(solutions)))
+        for k, (rows, solution) in enumerate(zip(members, solutions, strict=True)):
+            second = codes[rows] == codes[rows].max()
+            weights[rows, k] = np.where(second, sign, -sign) * solution.lambdas
+        used = np.flatnonzero(weights.any(axis=1))
+        self.expansion_ = Expansion(self.kernel_, points[used], weights[used], self.intercept_, w)
 
     def _check_parameters(self) -> None:
         check_positive("C", self.C)

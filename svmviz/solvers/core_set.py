@@ -17,6 +17,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Points
 from ..kernels import Kernel
+from ..kernels.dot_product import squared_norms
 from .certificate import Certificate
 from .core_set_trace import CoreSetTrace, Round
 from .outcome import Outcome
@@ -79,11 +80,17 @@ class _BallByNewton:
     def __init__(self, problem: DualProblem, features: Floats) -> None:
         self.problem, self.features = problem, features
         self.W = np.zeros((features.shape[1] + 1, 1))
+        # The core set's features, each with a 1 for the bias, are gathered as it grows.
+        self.gathered, self.size = np.empty((problem.n, len(self.W))), 0
 
     def fit(self, core: Ints, start: Floats) -> tuple[Floats, Floats]:
         """Return λ for the core set, and w·φ(xᵢ) for every point."""
-        C, features = self.problem.C[core, None], np.ones((len(core), len(self.W)))
-        features[:, :-1] = self.features[core]
+        C, features = self.problem.C[core, None], self.gathered[: len(core)]
+        features[self.size :, :-1], features[self.size :, -1] = (
+            self.features[core[self.size :]],
+            1.0,
+        )
+        self.size = len(core)
         margins = Margins(features, self.problem.y[core, None, None])
         self.W, lambdas, _ = minimise(margins, self.W, C, C, np.full(C.shape, np.inf))
         return lambdas[:, 0], self.features @ self.W[:-1, 0]
@@ -130,8 +137,8 @@ def solve_core_set(
         checkpoint(1)
 
     spread = np.bincount(core, lambdas, problem.n).astype(np.float64)
-    if features is not None:  # The last word is that of the kernel itself.
-        rounds[-1] = _judged(problem, core, lambdas, problem.scores(spread))
+    if features is not None:
+        rounds[-1] = _judged(problem, core, lambdas, _fresh_scores(problem, features, spread, tol))
     last, steps = rounds[-1], len(rounds) - 1
     failure = None
     if not last.certificate.gap <= tol:
@@ -142,6 +149,14 @@ def solve_core_set(
         spread, last.b, problem.w(spread), last.certificate, steps, "core_set", failure, trace,
         last.squared_norm,
     )  # fmt: skip
+
+
+def _fresh_scores(problem: DualProblem, features: Floats, lambdas: Floats, tol: float) -> Floats:
+    """Return Σ λyK at each point: from the features, if what they leave out of K cannot matter."""
+    left_out = np.abs(problem.diagonal - squared_norms(features)).max()  # No entry has more.
+    if left_out * lambdas.sum() > tol / 1000:
+        return problem.scores(lambdas)
+    return features @ (features.T @ (lambdas * problem.y))
 
 
 def _uncentred(problem: DualProblem) -> DualProblem:

@@ -16,9 +16,11 @@ from ..arrays import Floats, Ints
 from ..compiling import compiled, inner
 from .cache import MISSING, Shelf, fetch
 from .loop import NEEDS_ROW, PAUSED, Records
+from .prefetch import prefetch
 
 SCHEDULES = ("inverse", "sqrt")
 _SMALLEST_SCALE = 1e-60
+_AHEAD = 12
 
 #: What the loop keeps between calls. It stands at `place` in the order, in a batch that ends at
 #: `end`, and `push` is what a violator in that batch gets.
@@ -94,6 +96,7 @@ def descend(
                 scale, samples = 1.0, samples - n // 64
             push = eta * state.batches / (n * scale)
 
+        _look_ahead(state, order[min(place + _AHEAD, n - 1)], dense)
         i = order[place]
         if margins[place] < 1:
             amount = push * state.weights[i]
@@ -143,6 +146,19 @@ def _score(v: Floats, i: int, dense: Floats | None, csr: Any) -> float:
             total += v[csr[1][entry]] * csr[0][entry]
         return total
     return v[i]
+
+
+@inner(forceinline=True)
+def _look_ahead(state: Descent, i: int, dense: Floats | None) -> None:
+    """In a random order, waiting for memory takes longer than the arithmetic. So ask early."""
+    prefetch(state.y, i)
+    prefetch(state.weights, i)
+    prefetch(state.pushes, i)
+    prefetch(state.violations, i)
+    if dense is not None:
+        d = dense.shape[1]
+        for k in range(0, min(d + 7, 128), 8):
+            prefetch(dense, i * d + k)
 
 
 @inner(fastmath={"reassoc"})

@@ -11,7 +11,7 @@ sequence of them.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dposv
+from scipy.linalg.lapack import dposv, dpstrf
 
 from ..arrays import Bools, Floats
 from ..compiling import compiled
@@ -25,19 +25,23 @@ _MOST_ENTRIES = 2**26  # Half a gigabyte.
 
 
 def thin_features(problem: DualProblem, most: int) -> Floats | None:
-    """Return Z with ZZᵀ = K to rounding, if that takes at most so many columns."""
+    """Return Z with ZZᵀ = K but for rounding, if that takes at most so many columns."""
     most = min(most, _MOST_ENTRIES // problem.n)
     if problem.features is not None and problem.features.shape[1] <= most:
         return dense(problem.features)
     accuracy = min(1e-7 / problem.C.sum(), 1e-10 * problem.diagonal.max())
-    most = min(most, problem.n)
+    if problem.n <= most:  # Any rank will do, and LAPACK is quicker with all of K at once.
+        accuracy = max(accuracy, 4e-15 * problem.diagonal.max())
+        factor, pivots, rank, _ = dpstrf(problem.kernel(problem.points).T, accuracy, lower=True)
+        return np.tril(factor[:, :rank])[np.argsort(pivots)]
     return pivoted_cholesky(problem.kernel, problem.points, problem.diagonal, accuracy, most)
 
 
 class Margins(NamedTuple):
     """q margins for each of n points, as linear functions of the k columns of W.
 
-    Margin j of point i is Σₐ signs[i, j, a] · (features[i] @ W[:, a]).
+    Margin j of point i is Σₐ signs[i, j, a] · (features[i] @ W[:, a]). At most one of its signs is
+    +1, and at most one is −1.
     """
 
     features: Floats
@@ -51,17 +55,23 @@ class Margins(NamedTuple):
         """Return Σ λv, shaped like W."""
         return self.features.T @ np.einsum("iqa,iq->ia", self.signs, lambdas)
 
-    def newton_step(self, free: Bools, sigma: Floats, downhill: Floats) -> Floats:
-        """Solve (I + Σ σvvᵀ) d = downhill, summed over the free margins, in the smaller space."""
+    def newton_step(self, free: Bools, sigma: Floats, downhill: Floats) -> tuple[Floats, Floats]:
+        """Solve (I + Σ σvvᵀ) d = downhill, summed over the free margins, in the smaller space.
+
+        Return d, and the rate at which each margin changes along it.
+        """
         points, places = np.nonzero(free)
         if len(points) == 0:
-            return downhill
+            return downhill, self.of(downhill)
         signs, sigma = self.signs[points, places], sigma[points, places]
-        if 2 * len(points) <= downhill.size:  # Woodbury's identity
+        if len(points) <= 0.7 * downhill.size:  # Woodbury's identity
             Z = self.features[points]
             matrix = (Z @ Z.T) * (signs @ signs.T)
             pulls = _solve(matrix, 1 / sigma, ((Z @ downhill) * signs).sum(axis=1))
-            return downhill - Z.T @ (pulls[:, None] * signs)
+            direction = downhill - Z.T @ (pulls[:, None] * signs)
+            rates = self.of(direction)
+            rates[free] = pulls / sigma  # The same, but without the cancellation.
+            return direction, rates
 
         r, k = downhill.shape
         matrix = np.zeros((k, r, k, r))
@@ -69,11 +79,13 @@ class Margins(NamedTuple):
             for c in range(a + 1):
                 weights = sigma * signs[:, a] * signs[:, c]
                 used = np.flatnonzero(weights)
-                for part in blocks(len(used), 2**20 // r):
+                for part in blocks(len(used), 2**18 // r):
                     Z = self.features[points[used[part]]]
-                    matrix[a, :, c] += (Z.T * weights[used[part]]) @ Z
+                    Z *= np.sqrt(np.abs(weights[used[part], None]))
+                    matrix[a, :, c] += Z.T @ Z if a == c else -(Z.T @ Z)
                     checkpoint()
-        return _solve(matrix.reshape(k * r, -1), 1.0, downhill.T.ravel()).reshape(k, r).T
+        direction = _solve(matrix.reshape(k * r, -1), 1.0, downhill.T.ravel()).reshape(k, r).T
+        return direction, self.of(direction)
 
 
 def _solve(lower: Floats, ridge: Floats | float, right: Floats) -> Floats:
@@ -96,8 +108,7 @@ def minimise(
     # The second exact step in a row clears what rounding left of the first.
     while exact < 2 and steps < _MOST_STEPS:
         free = (unclipped > 0) & (unclipped < upper)
-        direction = margins.newton_step(free, sigma, margins.pull(lambdas) - W)
-        rates = margins.of(direction)
+        direction, rates = margins.newton_step(free, sigma, margins.pull(lambdas) - W)
         length = _best_length(
             np.vdot(W, direction), np.vdot(direction, direction),
             unclipped.ravel(), rates.ravel(), sigma.ravel(), upper.ravel(),

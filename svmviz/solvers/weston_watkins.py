@@ -24,6 +24,7 @@ from .rounded_hinge import Margins, minimise, thin_features
 
 _SLICE = 20_000_000  # Multipliers visited in one slice: about ten milliseconds.
 _MOST_UNKNOWNS = 3000  # Of Newton's method: classes × features.
+_ANY_RANK = 2000  # Up to so many points, the whole kernel matrix is factored.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class JointMachine:
         target = tol
         while True:
             status = self._run(target, last_step)
-            solution = self.certified()
+            solution = replace(self.certified(), n_iter=int(self.now["steps"]))
             violation, gap = solution.certificate.kkt_violation, solution.certificate.gap
             if status != OPTIMAL or solution.shortfall <= tol or target < 1e-13:
                 return solution
@@ -82,8 +83,8 @@ class JointMachine:
             elif status != PAUSED or now["steps"] >= last_step:
                 return status
 
-    def by_multipliers(self, features: Floats, b: Floats) -> Iterator[tuple[JointSolution, int]]:
-        """Yield ever better solutions, and the Newton steps that each took.
+    def by_multipliers(self, features: Floats, start: JointSolution) -> Iterator[JointSolution]:
+        """Yield ever better solutions.
 
         Each round maximises the dual less ‖λ − λ_before‖²/2σ, which in the primal rounds the
         hinges' corners off over a width of C/σ. The biases are held back likewise.
@@ -91,19 +92,21 @@ class JointMachine:
         problem, (n, r), k = self.problem, features.shape, self.k
         rivals = (self.codes[:, None] + np.arange(1, k)) % k
         places = rivals, np.arange(n)[:, None]
-        constant = 30 * max(problem.diagonal.mean(), 1 / problem.C.mean()) ** 0.5
+        constant = 30 * max(np.median(problem.diagonal), 1 / problem.C.mean()) ** 0.5
         signs = np.eye(k)[self.codes, None] - np.eye(k)[rivals]
         margins = Margins(np.column_stack([features, np.full(n, constant)]), signs)
         upper, lambdas = np.repeat(problem.C[:, None], k - 1, axis=1), self.flows.lambdas[places]
         explicit = problem.features is not None and problem.features.shape[1] == r
-        W = margins.pull(lambdas)
+        W, b, n_iter = margins.pull(lambdas), start.b, start.n_iter
         gentle = min(problem.C.mean(), 1e3 / (problem.diagonal.mean() or 1.0))
-        for sharpness in np.minimum(gentle * 5.0 ** np.arange(20), 1e6 * problem.C.mean()):
+        for sharpness in np.minimum(gentle * 6.0 ** np.arange(18), 1e6 * problem.C.mean()):
             W[r], sigma = 0.0, np.full(upper.shape, sharpness)
             offsets = lambdas + sigma * (1 - signs @ b)
             W, lambdas, steps = minimise(margins, W, offsets, sigma, upper)
             b, self.flows.lambdas[places] = b + constant * W[r], lambdas
-            yield self.certified(W[:r].copy() if explicit else None), steps
+            n_iter += steps
+            found = self.certified(W[:r].copy() if explicit else None)
+            yield replace(found, n_iter=n_iter, solver="newton")
 
     def certified(self, w: Floats | None = None) -> JointSolution:
         """Judge the multipliers, with scores computed afresh: from `w`, if that is given."""
@@ -170,32 +173,52 @@ def solve_weston_watkins(
     order = np.argsort(codes, kind="stable")
     problem = DualProblem(kernel, X, np.ones(len(codes)), -1.0, C[order], rows=order)
     machine = JointMachine(problem, codes[order], cache_size)
-    size = problem.n * (machine.k - 1)
-    last_step = max_iter if max_iter >= 0 else 100_000 + 1000 * size
-    solution, newton_steps = machine.descend(tol, min(last_step, 1000 + 5 * size)), 0
-
-    if not solution.shortfall <= tol and machine.now["steps"] < last_step:
-        can_factor = kernel.positive_semidefinite and size * machine.k <= 2**25
-        features = thin_features(problem, _MOST_UNKNOWNS // machine.k) if can_factor else None
-        if features is None:
-            solution = machine.descend(tol, last_step)
-        else:
-            for found, steps in machine.by_multipliers(features, solution.b):
-                newton_steps += steps
-                if found.shortfall <= tol or found.certificate.primal < solution.certificate.primal:
-                    solution = replace(found, solver="newton")
-                if found.shortfall <= tol or machine.now["steps"] + newton_steps >= last_step:
-                    break
-
-    n_iter = int(machine.now["steps"]) + newton_steps
-    failure = (
-        None if solution.shortfall <= tol else _failure(solution, tol, n_iter >= max_iter >= 0)
-    )
+    last_step = max_iter if max_iter >= 0 else 100_000 + 1000 * problem.n * (machine.k - 1)
+    solution = _by_either_road(machine, tol, last_step)
+    failure = None
+    if not solution.shortfall <= tol:
+        failure = _failure(solution, tol, solution.n_iter >= max_iter >= 0)
     b = solution.b
     if problem.centre is not None and solution.w is not None:
         b = b - problem.centre @ solution.w
     coefficients = solution.coefficients[:, np.argsort(order)]
-    return replace(solution, coefficients=coefficients, b=b, n_iter=n_iter, failure=failure)
+    return replace(solution, coefficients=coefficients, b=b, failure=failure)
+
+
+def _by_either_road(machine: JointMachine, tol: float, last_step: int) -> JointSolution:
+    """Step round cycles until that has cost a fair share of what the other road would.
+
+    Work is counted, not timed, in rough nanoseconds.
+    """
+    problem, n, k = machine.problem, machine.problem.n, machine.k
+    step_cost, most = 200 + n + k**3, _MOST_UNKNOWNS // k if n > _ANY_RANK else _ANY_RANK
+
+    def descend(work: float) -> JointSolution:
+        return machine.descend(tol, int(min(last_step, work / step_cost)))
+
+    def is_over(solution: JointSolution) -> bool:
+        return solution.shortfall <= tol or solution.n_iter >= last_step
+
+    factoring = 0 if problem.features is not None else n * min(n, most) ** 2 / 50
+    solution = descend(1e6 + 100 * n * k + factoring)
+    if is_over(solution):
+        return solution
+    can_factor = problem.kernel.positive_semidefinite and n * k**2 <= 2**25
+    if not can_factor or (features := thin_features(problem, most)) is None:
+        return descend(np.inf)
+
+    lambdas, r = machine.flows.lambdas, features.shape[1]
+    size = min(np.count_nonzero((lambdas > 0) & (lambdas < problem.C)), k * r)
+    newton_step_cost = 5e4 + n * k * (3 * k + r / 4) + size**2 * (r + size / 3) / 25
+    solution = best = descend(3 * newton_step_cost)
+    rounds = machine.by_multipliers(features, solution)
+    while not is_over(solution) and (found := next(rounds, None)):
+        if found.certificate.dual < 0.99 * solution.certificate.dual:
+            break  # Only rounding can lower the dual, and from here on it would get worse.
+        solution = found
+        if found.shortfall <= tol or found.certificate.primal < best.certificate.primal:
+            best = found
+    return replace(best, n_iter=solution.n_iter)
 
 
 def _failure(solution: JointSolution, tol: float, out_of_steps: bool) -> str:
