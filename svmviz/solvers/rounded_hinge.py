@@ -16,6 +16,7 @@ from scipy.linalg.lapack import dposv, dpstrf
 from ..arrays import Bools, Floats
 from ..compiling import compiled
 from ..kernels.base import blocks, dense
+from ..one_thread import one_blas_thread
 from .factors import pivoted_cholesky
 from .problem import DualProblem
 from .progress import checkpoint
@@ -24,6 +25,7 @@ _MOST_STEPS = 60
 _MOST_ENTRIES = 2**26  # Half a gigabyte.
 
 
+@one_blas_thread()
 def thin_features(problem: DualProblem, most: int) -> Floats | None:
     """Return Z with ZZᵀ = K but for rounding, if that takes at most so many columns."""
     most = min(most, _MOST_ENTRIES // problem.n)
@@ -96,6 +98,7 @@ def _solve(lower: Floats, ridge: Floats | float, right: Floats) -> Floats:
     return np.zeros_like(right) if failed else solution
 
 
+@one_blas_thread()
 def minimise(
     margins: Margins, W: Floats, offsets: Floats, sigma: Floats, upper: Floats
 ) -> tuple[Floats, Floats, int]:

@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Points
 from ..kernels import Kernel
 from ..kernels.base import blocks
+from ..one_thread import one_blas_thread
 from .cache import MISSING, KernelCache
 from .certificate import Certificate
 from .cycles import COUNTERS, Flows, fill_biases, take_steps
@@ -185,6 +186,7 @@ def solve_weston_watkins(
     return replace(solution, coefficients=coefficients, b=b, failure=failure)
 
 
+@one_blas_thread()
 def _by_either_road(machine: JointMachine, tol: float, last_step: int) -> JointSolution:
     """Step round cycles until that has cost a fair share of what the other road would.
 

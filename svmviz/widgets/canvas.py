@@ -8,9 +8,9 @@ import traitlets
 
 from svmviz.canvas.assets import script, style_sheet
 from svmviz.canvas.encoding import encode
+from svmviz.one_thread import one_blas_thread
 from svmviz.scenes.marks import Scene
 from svmviz.widgets.jobs import describe
-from svmviz.widgets.one_thread import one_blas_thread
 
 Request = dict[str, Any]
 

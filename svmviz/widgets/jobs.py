@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from svmviz.one_thread import one_blas_thread
 from svmviz.solvers.progress import checkpoint, watching
-from svmviz.widgets.one_thread import one_blas_thread
 
 # A job that is done within this many seconds is shown before the control's message returns. That
 # matters: ipywidgets sends nothing more until then, so a drag skips to its latest value.

@@ -22,7 +22,7 @@ def ball_kernel(C):
 
 
 def exact(K):
-    """Return the λ ≥ 0 that maximise Σλ − ½λᵀKλ, and that maximum, by non-negative least squares."""
+    """Return the λ ≥ 0 that maximise Σλ − ½λᵀKλ, and the maximum, by non-negative least squares."""
     R = cholesky(K)
     lambdas, _ = nnls(R, solve_triangular(R, np.ones(len(K)), trans="T"))
     return lambdas, lambdas.sum() / 2

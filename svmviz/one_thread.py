@@ -1,7 +1,8 @@
-"""Keep linear algebra to one thread while a widget works.
+"""Keep linear algebra to one thread while a widget works, or a solver alternates small products.
 
 After each product, BLAS's helper threads spin for a while in case more work comes. On a small
-machine that starves the browser, and a slider takes half as long again to answer.
+machine that starves the browser, and a slider takes half as long again to answer. And numpy
+and scipy each bring their own threads, which starve each other.
 """
 
 import threading
