@@ -11,6 +11,8 @@ from svmviz.arrays import Floats
 Sample = tuple[Floats, np.ndarray]
 Generator = Callable[[int, float, np.random.Generator], Sample]
 
+_ACROSS = np.array([1.5, 1]) / np.hypot(1.5, 1)  # from one separable cloud to the other
+
 
 def _clouds(centres: Any, labels: np.ndarray, spread: float, rng: np.random.Generator) -> Sample:
     offsets = spread * rng.standard_normal((len(labels), 2))
@@ -20,7 +22,7 @@ def _clouds(centres: Any, labels: np.ndarray, spread: float, rng: np.random.Gene
 def _separable(n: int, noise: float, rng: np.random.Generator) -> Sample:
     X, y = _clouds([(-1.5, -1), (1.5, 1)], np.arange(n) % 2, 0.3 + 1.5 * noise, rng)
     # Mirror any point that strays into the street, so that the classes stay apart at any noise.
-    outwards = np.outer(2 * y - 1, [1.5, 1]) / np.hypot(1.5, 1)
+    outwards = np.outer(2 * y - 1, _ACROSS)
     shortfall = np.maximum(0.5 - (X * outwards).sum(axis=1), 0)
     return X + 2 * shortfall[:, None] * outwards, y
 
@@ -54,7 +56,9 @@ def _spirals(n: int, noise: float, rng: np.random.Generator) -> Sample:
 
 def _outlier(n: int, noise: float, rng: np.random.Generator) -> Sample:
     X, y = _separable(n, noise, rng)
-    X[0] = (1.0, -1.0)  # across the street from its class, yet a line can still get round it
+    # Just short of the other class: a line still fits between, but only through a narrow gap.
+    others = X[y == 1]
+    X[0] = others[(others @ _ACROSS).argmin()] - 0.2 * _ACROSS
     return X, y
 
 

@@ -30,7 +30,13 @@ def imports_of(layer):
 def test_a_layer_imports_only_what_it_may(layer):
     found = [name.split(".") for name in imports_of(layer)]
     ours = {parts[1] for parts in found if parts[0] == "svmviz"}
-    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "arrays", "compiling", "one_thread", "datasets"}
+    allowed = {
+        *LAYERS[: LAYERS.index(layer) + 1],
+        "arrays",
+        "compiling",
+        "one_thread",
+        "datasets",
+    }
     assert ours
     assert ours <= allowed - ({"plots"} if layer == "canvas" else set())
     libraries = {parts[0] for parts in found}

@@ -22,7 +22,7 @@ class Data:
     """Rows of features with their labels or targets.
 
     `classes` fixes each label's colour, so it keeps a class even when no row has it.
-    `named` says whether `names` came from a data frame.
+    `named` says whether `names` are the strings that head a data frame, which models keep.
     """
 
     X: Floats
@@ -74,7 +74,7 @@ def read_data(
         task,
         classes=_sorted_labels(targets) if task == "classes" else np.empty(0),
         names=tuple(names[k] for k in chosen),
-        named=named,
+        named=named and all(isinstance(name, str) for name in frame.columns),
         target_name=str(getattr(y, "name", None) or "y"),
     )
 

@@ -87,7 +87,12 @@ def fitted_panel(
             sizes = np.full(len(vectors), marker_size(len(data)))
             rings = support_marks(window.place(vectors), support.roles, sizes)
         panel = replace(panel, marks={**panel.marks, **rings})
-    return panel
+    # A still picture's legend lists only what is there.
+    marks = {
+        name: mark if _is_seen(mark) else replace(mark, label="")
+        for name, mark in panel.marks.items()
+    }
+    return replace(panel, marks=marks)
 
 
 def training_rows(machine: Machine, data: Data) -> Ints | None:

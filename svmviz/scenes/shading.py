@@ -8,7 +8,7 @@ from svmviz.kernels import Grid
 from svmviz.scenes.machine import Machine
 from svmviz.scenes.style import channels, class_colour
 
-_DEEPEST = 0.6
+_DEEPEST = 0.45
 
 
 def class_shading(

@@ -122,8 +122,12 @@ def _signed_leads(machine: Machine, scores: Floats) -> Floats:
     if machine.layout == "labels":  # no scores to interpolate: round off the grid's staircase
         leads = uniform_filter(leads, size=(1, 3, 3), mode="nearest")
     won = machine.winners(scores) == np.arange(len(leads))[:, None, None]
-    # A class that wins only on a tie-break is inside its margin, however far behind a rival.
-    return np.where(won, np.where(leads > 0, leads, np.clip(-leads, 1e-9, 0.5)), -np.abs(leads))
+    # One depth for all classes puts a border in the same place from both sides. A class that wins
+    # only on votes has no lead; its borders lie where some pair's score changes sign.
+    depth = leads.max(axis=0)
+    undecided = depth <= 0
+    depth[undecided] = np.clip(np.abs(scores[:, undecided]).min(axis=0), 1e-9, 0.5)
+    return np.where(won, depth, -depth)
 
 
 def _enclosure(xs: Floats, ys: Floats, scores: Floats, layers: Collection[str]) -> Surface:

@@ -71,6 +71,6 @@ class DataControls:
         self._columns = columns
         across, up, *_ = (*(columns or ()), -1, -1)
         self._controls["x_column"].index, self._controls["y_column"].index = across + 1, up + 1
-        has_choice = len(self._names) > 2
+        has_choice = len(self._names) > 2 or columns != tuple(range(len(self._names)))
         set_shown(self._controls["x_column"], has_choice)
         set_shown(self._controls["y_column"], has_choice and columns is not None)

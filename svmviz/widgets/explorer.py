@@ -53,6 +53,7 @@ class Explorer(App):
             self._data_controls.match(start.sheet, start.columns)
             self._editor = Editor(start.sheet, self.controls)
             self.controls |= {name: switch(label, name in layers) for name, label in LAYERS.items()}
+            set_shown(self.controls["errors"], start.data.task != "regression")
             self.controls |= action_controls(estimator, start.data.task)
             self._slots = arrange(self, shown)
             self._connect()

@@ -161,8 +161,7 @@ def test_every_data_set_opens_and_is_seeded():
 @pytest.mark.parametrize("noise", [0, 0.2, 0.6])
 def test_separable_means_separable(name, noise):
     X, y = svmviz.datasets.load(name, n=500, noise=noise)
-    rows = slice(int(name == "outlier"), None)
-    assert svm.SVC(kernel="linear", C=1e4).fit(X[rows], y[rows]).score(X[rows], y[rows]) == 1
+    assert svm.SVC(kernel="linear", C=1e4).fit(X, y).score(X, y) == 1
 
 
 AWKWARD = ["</script>", "a\"b'c\n", "$5 to $10\\"]

@@ -3,7 +3,7 @@
 import copy
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from svmviz.arrays import Floats, Ints
+from svmviz.estimators import SVC
 from svmviz.kernels.names import scale_gamma
 from svmviz.scenes.data import Data
 from svmviz.scenes.lab.sheet import Sheet
@@ -130,6 +131,7 @@ class Fit:
     def of(cls, problem: Problem, estimator: Any) -> "Fit":
         """Fit this very estimator."""
         steps, X, y = problem.prepared
+        _load_solver()
         start = time.perf_counter()
         estimator.fit(X, y)
         seconds = time.perf_counter() - start
@@ -148,3 +150,9 @@ class Fit:
             first.feature_names_in_ = np.array(self.problem.data.names, dtype=object)
         *steps, estimator = first, *rest
         return chain(steps, estimator)
+
+
+@cache
+def _load_solver() -> None:
+    """A process's first fit also loads the compiled code, which is no part of a fit's time."""
+    SVC().fit([[0.0], [1.0], [2.0]], [0, 1, 0])

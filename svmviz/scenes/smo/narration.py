@@ -3,7 +3,7 @@
 import numpy as np
 
 from svmviz.scenes.marks import Note
-from svmviz.scenes.numbers import counted, number, operand
+from svmviz.scenes.numbers import number, operand
 from svmviz.scenes.smo.move import Move
 from svmviz.solvers import Step, Trace
 
@@ -42,7 +42,7 @@ def _name(trace: Trace, variable: int) -> str:
 def _start(trace: Trace, step: Step) -> str:
     state = "Every λ is 0, so f is flat." if not step.lambdas.any() else "The λ start out feasible."
     return (
-        f"{state} {counted(int(step.violators.sum()), 'multiplier')} of {len(trace.y):,} violate "
+        f"{state} Of the {len(trace.y):,} multipliers, {step.violators.sum():,} violate "
         "the KKT conditions. Each step will change two of them, in a way that keeps Σλy as it is "
         "and raises the dual as far as those two can."
     )
@@ -96,15 +96,15 @@ def _measurement(move: Move) -> str:
 
 def _movement(move: Move) -> str:
     low, high = move.limits
-    box = f"The box allows L = {number(low)} to H = {number(high)}"
+    box = f"The box allows L = {_lambda(low, move)} to H = {_lambda(high, move)}"
     end = "H" if (move.change or move.slope) > 0 else "L"
     if move.unclipped is None:
         outcome = f"λⱼ goes to the better end, {end}" if move.change else "no end is any better"
         return f"As η ≤ 0, the parabola has no top. {box}, and {outcome}."
     shift = move.slope / move.eta
     top = (
-        f"The top is at λⱼ + yⱼ(Eᵢ − Eⱼ)/η = {number(move.before[1])} "
-        f"{'−' if shift < 0 else '+'} {number(abs(shift))} = {number(move.unclipped[1])}."
+        f"The top is at λⱼ + yⱼ(Eᵢ − Eⱼ)/η = {_lambda(move.before[1], move)} "
+        f"{'−' if shift < 0 else '+'} {number(abs(shift))} = {_lambda(move.unclipped[1], move)}."
     )
     return f"{top} {box}, so it is " + (f"clipped to {end}." if move.clipped else "not clipped.")
 
@@ -113,7 +113,7 @@ def _result(trace: Trace, move: Move) -> str:
     if (move.before == move.after).all():
         return "Nothing moves."
     changes = [
-        f"{symbol} goes from {number(old)} to {number(new)}"
+        f"{symbol} goes from {_lambda(old, move)} to {_lambda(new, move)}"
         for symbol, old, new in zip(("λᵢ", "λⱼ"), move.before, move.after, strict=True)
     ]
     sentences = [f"{changes[1]}, so {changes[0]}.", f"The dual rises by {number(move.gain)}."]
@@ -121,6 +121,12 @@ def _result(trace: Trace, move: Move) -> str:
         if _role(old, C) != _role(new, C):
             sentences.append(f"{_name(trace, variable).capitalize()} is {_role(new, C)}.")
     return " ".join(sentences)
+
+
+def _lambda(value: float, move: Move) -> str:
+    """A multiplier, with enough digits for a small step to show."""
+    lost = np.log10(abs(value / move.change)) if value and move.change else 0
+    return number(value, int(np.clip(lost + 3, 4, 15)))
 
 
 def _role(value: float, C: float) -> str:
