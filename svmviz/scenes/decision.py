@@ -131,6 +131,10 @@ def plane_columns(plane: Sequence[Column] | None, data: Data) -> Sequence[int]:
     return columns
 
 
+def _is_seen(mark: Mark) -> bool:
+    return len(mark.xy if isinstance(mark, Points) else getattr(mark, "lines", [mark])) > 0
+
+
 def _describe(data: Data, standing: Standing) -> str:
     free, bounded = (np.count_nonzero(standing.roles == role) for role in (FREE, BOUNDED))
     text = f"A fitted model over {counted(len(data), 'point')}"
