@@ -10,7 +10,7 @@ from svmviz.arrays import Ints
 from svmviz.scenes.data import Column, Data, as_frame, find_columns, read_data
 from svmviz.scenes.layers import DEFAULT_LAYERS, read_layers
 from svmviz.scenes.machine import Machine, read_model
-from svmviz.scenes.marks import Marks, Panel, Points
+from svmviz.scenes.marks import Mark, Marks, Panel, Points
 from svmviz.scenes.numbers import counted
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.points import data_marks, sizes_by_lambda, slack_lines, support_marks
