@@ -108,10 +108,13 @@ def minimise(
     """
     unclipped = offsets - sigma * margins.of(W)
     lambdas, steps, exact = np.clip(unclipped, 0, upper), 0, 0
-    # The second exact step in a row clears what rounding left of the first.
     while exact < 2 and steps < _MOST_STEPS:
         free = (unclipped > 0) & (unclipped < upper)
-        direction, rates = margins.newton_step(free, sigma, margins.pull(lambdas) - W)
+        downhill = margins.pull(lambdas) - W
+        # After an exact step only rounding is left. If that matters, one more step clears it.
+        if exact and np.abs(margins.of(downhill)).max() < 1e-7:
+            break
+        direction, rates = margins.newton_step(free, sigma, downhill)
         length = _best_length(
             np.vdot(W, direction), np.vdot(direction, direction),
             unclipped.ravel(), rates.ravel(), sigma.ravel(), upper.ravel(),
