@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats
+from ..one_thread import one_blas_thread
 from .cache import KernelCache
 from .certificate import Certificate, measure
 from .loop import NEEDS_ROW
@@ -131,6 +132,7 @@ class Pegasos:
         return guess * np.where(positive, shares[1], shares[0])
 
 
+@one_blas_thread()
 def solve_pegasos(
     problem: DualProblem,
     *,

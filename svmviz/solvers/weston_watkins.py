@@ -91,10 +91,11 @@ class JointMachine:
         hinges' corners off over a width of C/σ. The biases are held back likewise.
         """
         problem, (n, r), k = self.problem, features.shape, self.k
-        rivals = (self.codes[:, None] + np.arange(1, k)) % k
+        rivals_of = (np.arange(k)[:, None] + np.arange(1, k)) % k
+        rivals = rivals_of[self.codes]
         places = rivals, np.arange(n)[:, None]
         constant = 30 * max(np.median(problem.diagonal), 1 / problem.C.mean()) ** 0.5
-        signs = np.eye(k)[self.codes, None] - np.eye(k)[rivals]
+        signs = (np.eye(k)[:, None] - np.eye(k)[rivals_of])[self.codes]
         margins = Margins(np.column_stack([features, np.full(n, constant)]), signs)
         upper, lambdas = np.repeat(problem.C[:, None], k - 1, axis=1), self.flows.lambdas[places]
         explicit = problem.features is not None and problem.features.shape[1] == r
@@ -102,7 +103,7 @@ class JointMachine:
         gentle = min(problem.C.mean(), 1e3 / (problem.diagonal.mean() or 1.0))
         for sharpness in np.minimum(gentle * 6.0 ** np.arange(18), 1e6 * problem.C.mean()):
             W[r], sigma = 0.0, np.full(upper.shape, sharpness)
-            offsets = lambdas + sigma * (1 - signs @ b)
+            offsets = lambdas + sigma * (1 - b[self.codes, None] + b[rivals])
             W, lambdas, steps = minimise(margins, W, offsets, sigma, upper)
             b, self.flows.lambdas[places] = b + constant * W[r], lambdas
             n_iter += steps
@@ -212,7 +213,7 @@ def _by_either_road(machine: JointMachine, tol: float, last_step: int) -> JointS
     lambdas, r = machine.flows.lambdas, features.shape[1]
     size = min(np.count_nonzero((lambdas > 0) & (lambdas < problem.C)), k * r)
     newton_step_cost = 5e4 + n * k * (3 * k + r / 4) + size**2 * (r + size / 3) / 25
-    solution = best = descend(3 * newton_step_cost)
+    solution = best = descend(2 * newton_step_cost)
     rounds = machine.by_multipliers(features, solution)
     while not is_over(solution) and (found := next(rounds, None)):
         if found.certificate.dual < 0.99 * solution.certificate.dual:
