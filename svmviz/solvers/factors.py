@@ -7,11 +7,9 @@ import numpy as np
 from ..arrays import Floats, Points
 from ..kernels import Kernel
 from ..kernels.base import blocks
-from ..one_thread import one_blas_thread
 from .progress import checkpoint
 
 
-@one_blas_thread()  # Thousands of small products: on a busy machine threads make each one wait.
 def pivoted_cholesky(
     kernel: Kernel, points: Points, diagonal: Floats, accuracy: float, most: int
 ) -> Floats | None:
