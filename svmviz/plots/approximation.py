@@ -15,7 +15,7 @@ from sklearn.utils import check_random_state
 from svmviz.estimators import SVC
 from svmviz.kernels import RBF
 from svmviz.kernels.mercer import read_kernel
-from svmviz.plots.layout import Views, new_figure, paint_row, shared_legend
+from svmviz.plots.layout import Views, new_figure, paint_row, shared_legend, with_smaller_markers
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Column, Data, read_data
 from svmviz.scenes.decision import fitted_panel
@@ -176,11 +176,8 @@ def _boundaries(table: pd.DataFrame, shown: int, train: Data) -> list[Panel]:
     panels: list[Panel] = []
     for method, model in first["model"].items():
         panel = fitted_panel(model, sample.X, sample.y, layers=(), resolution=150)
-        marks = {
-            name: replace(mark, size=0.65 * mark.size) if isinstance(mark, Points) else mark
-            for name, mark in panel.marks.items()
-            if name != "margins"
-        }
+        marks = dict(with_smaller_markers(panel, 0.65).marks)
+        marks.pop("margins", None)
         title = "The exact kernel"
         if panels:
             marks[_EXACT] = _as_exact(panels[0].marks["boundary"])  # type: ignore[arg-type]

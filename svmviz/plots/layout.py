@@ -1,7 +1,7 @@
 """Plots that report their numbers, and figures of several panels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from svmviz.plots.painter import Painter
 from svmviz.plots.view import View
-from svmviz.scenes.marks import Marks, Panel, legend_entries
+from svmviz.scenes.marks import Marks, Panel, Points, legend_entries
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -71,6 +71,16 @@ def paint_row(axes: Iterable[Axes], panels: Sequence[Panel], legends: bool = Fal
             painter.legend(panel, ncols=_legend_columns(panel, panel.size[0] + 40), **place)
         artists.append(painter.artists)
     return artists
+
+
+def with_smaller_markers(panel: Panel, share: float) -> Panel:
+    """For a plot that is drawn at less than its natural size."""
+    marks = {
+        name: replace(mark, size=share * mark.size, width=share * mark.width)
+        for name, mark in panel.marks.items()
+        if isinstance(mark, Points)
+    }
+    return replace(panel, marks={**panel.marks, **marks})
 
 
 def shared_legend(ax: Axes, panels: Sequence[Panel]) -> None:

@@ -12,12 +12,12 @@ from sklearn.multiclass import OneVsRestClassifier
 from svmviz.arrays import Floats
 from svmviz.estimators import SVC, WestonWatkinsSVC
 from svmviz.kernels import Expansion
-from svmviz.plots.layout import Views, new_figure, paint_row, shared_legend
+from svmviz.plots.layout import Views, new_figure, paint_row, shared_legend, with_smaller_markers
 from svmviz.scenes.contours import Contours
 from svmviz.scenes.data import Column, Data, read_data
 from svmviz.scenes.decision import RESOLUTION, decision_panel
 from svmviz.scenes.machine import Machine, read_model
-from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons
+from svmviz.scenes.marks import Marks, Panel, Paths, Polygons
 from svmviz.scenes.numbers import percent
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.standing import measure
@@ -116,11 +116,8 @@ def _picture(name: str, machine: Machine, data: Data) -> tuple[Panel, dict[str, 
             "ambiguous": Polygons(area, "muted", 0.45, label="ambiguous"),
             "machines": Paths(lines, width=1.2, dash=DOTTED, label="two-class machine"),
         }
-    above = {
-        key: replace(mark, size=0.75 * mark.size) if isinstance(mark, Points) else mark
-        for key, mark in panel.marks.items()
-        if key not in marks and key != "margins"
-    }
+    smaller = with_smaller_markers(panel, 0.75).marks
+    above = {key: mark for key, mark in smaller.items() if key not in (*marks, "margins")}
     accuracy = float(np.mean(~standing.wrong))
     amount = "none" if share == 0 else "< 0.1%" if share < 0.001 else percent(share)
     title = f"{name}\n{percent(accuracy)} right; ambiguous area: {amount}"

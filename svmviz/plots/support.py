@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from sklearn.svm import NuSVR
 
 from svmviz.arrays import Floats
 from svmviz.estimators import CoreVectorSVC
@@ -66,6 +67,9 @@ def plot_kkt(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Ch
     """
     machine, data, standing = _trained(model, X, y)
     epsilon = getattr(machine.estimator, "epsilon", 0.0)
+    if isinstance(machine.estimator, NuSVR) and (standing.roles == FREE).any():
+        # It finds its own ε, and keeps no record of it.
+        epsilon = float(np.median(np.abs(standing.margins[standing.roles == FREE])))
     knees = {"classes": [1.0], "regression": [-epsilon, epsilon], "novelty": [0.0]}[data.task]
     x = Axis.around(np.append(standing.margins, [*knees, 0.0]), margin_name(data))
     top = float(standing.lambdas.max()) or 1.0

@@ -18,13 +18,21 @@ from sklearn.utils.parallel import Parallel, delayed
 from svmviz.kernels import KERNEL_NAMES
 from svmviz.kernels.names import scale_gamma
 from svmviz.plots.heat import heat_map
-from svmviz.plots.layout import Chart, Views, axes_or_new, new_figure, paint_row, shared_legend
+from svmviz.plots.layout import (
+    Chart,
+    Views,
+    axes_or_new,
+    new_figure,
+    paint_row,
+    shared_legend,
+    with_smaller_markers,
+)
 from svmviz.plots.painter import LITERAL, theme_of
 from svmviz.scenes.data import Column, Data, read_data
 from svmviz.scenes.decision import fitted_panel
 from svmviz.scenes.layers import DEFAULT_LAYERS, read_layers
 from svmviz.scenes.machine import task_of, unwrap
-from svmviz.scenes.marks import Panel, Points
+from svmviz.scenes.marks import Panel
 from svmviz.scenes.numbers import number, percent, power_of_ten
 from svmviz.scenes.template import chain, read_template, with_params
 from svmviz.scenes.validation import folds_of
@@ -227,14 +235,8 @@ def _cell(
         record["support vectors"] = len(support)
         facts.append(f"{len(support):,} SVs")
     names = ", ".join(f"{_SYMBOLS.get(k, k)} = {_written(v)}" for k, v in setting.items())
-    marks = {
-        name: replace(mark, size=0.62 * mark.size, width=0.62 * mark.width)
-        if isinstance(mark, Points)
-        else mark
-        for name, mark in panel.marks.items()
-    }
     title = f"{names}\n{', '.join(facts)}"
-    return replace(panel, marks=marks, title=title), record | {"model": fitted}
+    return replace(with_smaller_markers(panel, 0.62), title=title), record | {"model": fitted}
 
 
 def _written(value: Any) -> str:

@@ -144,6 +144,7 @@ def test_kkt_points_are_lambda_against_the_margin(make):
         (svmviz.CoreVectorSVC(C=3, tol=1e-7), MOONS),
         (svmviz.SVR(), WAVE),
         (svm.SVR(), WAVE),
+        (svm.NuSVR(), WAVE),
         (svmviz.OneClassSVM(), (MOONS[0], None)),
     ],
     ids=lambda value: type(value).__name__,

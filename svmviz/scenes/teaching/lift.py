@@ -46,7 +46,7 @@ def height(xy: Floats) -> Floats:
 
 @cache
 def rings() -> Rings:
-    data = read_data(*datasets.load("circles", n=120, noise=0.1))
+    data = read_data(*datasets.load("circles", n=120, noise=0.1, seed=9))
     lifted = np.column_stack([data.X, height(data.X)])
     model = SVC(kernel="linear", C=np.inf, tol=1e-6).fit(lifted, data.y)
     w, b = model.coef_[0], model.intercept_[0]
@@ -88,7 +88,7 @@ def lift_scene(lift: float, turn: float, tilt: float, plane: bool) -> Scene:
     if plane:
         terms = [f"{'−' if s < 0 else '+'} {number(abs(s), 2)}" for s in found.slope]
         equation = f"z = {number(found.level, 3)} {terms[0]} x₁ {terms[1]} x₂"
-        words = f"{equation} parts them with the widest margin. It cuts the bowl above a circle."
+        words = f"{equation} parts them with the widest margin. From above, its cut is a circle."
         notes.append(Note("Plane", words))
     panels = {"space": _space(found, Camera(lift, turn, tilt), plane), "flat": _flat(found, plane)}
     ids = np.arange(len(found.data))
