@@ -61,6 +61,8 @@ class Server:
         }
         environment = os.environ | {key: str(self.folder / name) for key, name in places.items()}
         environment.pop("MPLBACKEND", None)
+        if python != sys.executable:  # another installation must not find this checkout
+            environment.pop("PYTHONPATH", None)
         options = ["--no-browser", f"--port={self.port}"]
         if app == "voila":
             options += ["--Voila.ip=127.0.0.1", f"--token={self.token}"]

@@ -64,7 +64,7 @@ def with_matplotlib(panel, dark):
         view.figure_.canvas.draw()
     left, bottom, right, top = view.ax_.bbox.extents.round().astype(int)
     image = np.array(view.figure_.canvas.buffer_rgba(), dtype=int)[::-1]
-    labels = [view.ax_.xaxis.label, view.ax_.yaxis.label, *view.legend_.get_texts()]
+    labels = [view.ax_.xaxis.label, view.ax_.yaxis.label, *getattr(view.legend_, "texts", ())]
     assert not any(label.get_parse_math() for label in labels)
     pixels = image[bottom:top, left:right, :3][::-1]
     pixels[:2], pixels[-2:], pixels[:, :2], pixels[:, -2:] = [255 * (not dark)] * 4  # the frame
