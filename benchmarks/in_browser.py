@@ -9,13 +9,16 @@ from tests.jupyter import Notebook, Server, chromium
 
 STOPWATCH = (Path(__file__).parent / "latency.js").read_text().rstrip().rstrip(";")
 CANVAS = "[data-panel='data'] > canvas[data-area]"
-#: Moves the slider for C one notch up, then down, and so on.
-NUDGE_C = """k => {
-  const label = [...document.querySelectorAll(".widget-label")].find((l) => l.textContent == "C");
-  const key = k % 2 ? "ArrowLeft" : "ArrowRight";
-  const handle = label.parentNode.querySelector(".noUi-handle");
-  handle.dispatchEvent(new KeyboardEvent("keydown", { key }));
-}"""
+
+
+def nudge(label):
+    """JavaScript that moves a slider one notch down, then up, and so on."""
+    return f"""k => {{
+      const labels = [...document.querySelectorAll(".widget-label")];
+      const slider = labels.find((node) => node.textContent == "{label}").parentNode;
+      const key = k % 2 ? "ArrowRight" : "ArrowLeft";
+      slider.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {{ key }}));
+    }}"""
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import tracemalloc
 from pathlib import Path
 
 import svmviz
-from benchmarks.in_browser import CANVAS, NUDGE_C, jupyterlab, latency
+from benchmarks.in_browser import CANVAS, jupyterlab, latency, nudge
 from benchmarks.report import Report, seconds
 from svmviz.solvers.progress import watching
 from tests.cases import moons
@@ -73,7 +73,7 @@ def main():
             report.figure("Playback in JupyterLab, 150 ms added", rate, "frames/s", at_least=30)
         with open_notebook() as notebook:
             notebook.run(SETUP + "svmviz.explore(*moons(2000), gamma=1)")
-            slider = latency(notebook.page, NUDGE_C, CANVAS, 40)
+            slider = latency(notebook.page, nudge("C"), CANVAS, 40)
             notebook.run(SETUP + f"svmviz.step_through(*moons(2000), **{LONG})")
             seek = latency(notebook.page, SEEK, CANVAS, 40)
             report.figure("Seeking in 100,000 steps at n = 2,000", seek, "ms")

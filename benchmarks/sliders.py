@@ -5,7 +5,7 @@ python -m benchmarks.sliders [RECIPE ...]
 
 import sys
 
-from benchmarks.in_browser import CANVAS, NUDGE_C, jupyterlab, latency
+from benchmarks.in_browser import CANVAS, jupyterlab, latency, nudge
 from benchmarks.report import Report
 from tests.browser.driving import Picture
 
@@ -46,7 +46,7 @@ def main(names):
                     notebook.run(
                         f"from benchmarks.recipes import *\nshown = {call.format(n=n)}\nshown"
                     )
-                    times[name, n] = latency(notebook.page, NUDGE_C, picture, repeats)
+                    times[name, n] = latency(notebook.page, nudge("C"), picture, repeats)
                     if name == "svmviz":
                         times["svmviz, dragged point", n] = dragged_point(notebook)
     report = Report()

@@ -12,7 +12,10 @@ class Contours:
     """The contours of `values`, whose rows run along `xs` and whose columns run along `ys`."""
 
     def __init__(self, xs: Floats, ys: Floats, values: Floats) -> None:
-        across, up = _mesh(xs.tobytes(), ys.tobytes())
+        mesh = (
+            _mesh if values.size < 10**6 else _mesh.__wrapped__
+        )  # a poster's is not worth keeping
+        across, up = mesh(xs.tobytes(), ys.tobytes())
         # Made directly, as contour_generator's checks and copies take longer than the contours.
         self._generator = SerialContourGenerator(
             across,

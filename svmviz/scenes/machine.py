@@ -17,6 +17,7 @@ from svmviz.arrays import Floats, Ints
 from svmviz.estimators import vote
 from svmviz.kernels import Expansion, Grid, Linear, named_kernel
 from svmviz.scenes.data import Task
+from svmviz.scenes.plane import strips
 
 # How to read the columns of scores: one signed score; one for each pair of classes; one for each
 # class, trained against the rest or jointly; or 1 for the predicted class and 0 for the others.
@@ -76,11 +77,7 @@ class Machine:
         """The scores on a grid, shaped (outputs, rows of the grid, columns of the grid)."""
         if self.expansion is not None and self.only_scales:
             return self.expansion.on_grid(self._scaled(grid))
-        rows = max(1, 4_000_000 // (len(grid.xs) * max(len(grid.base), 40)))
-        blocks = [
-            self.scores(Grid(grid.xs, grid.ys[top : top + rows], grid.columns, grid.base).points())
-            for top in range(0, len(grid.ys), rows)
-        ]
+        blocks = [self.scores(strip.points()) for strip in strips(grid, max(len(grid.base), 40))]
         return np.hstack(blocks).reshape(-1, len(grid.ys), len(grid.xs))
 
     def leads(self, scores: Floats) -> Floats:
@@ -100,7 +97,7 @@ class Machine:
     def winners(self, scores: Floats) -> Ints:
         """The place in `classes` of the class that the model predicts."""
         if self.layout == "signed":
-            return (scores[0] > 0).astype(np.intp)
+            return (scores[0] >= 0).astype(np.intp)
         if self.layout == "ovo":
             break_ties = getattr(self.estimator, "break_ties", False)
             return vote(np.moveaxis(scores, 0, -1), len(self.classes), break_ties)
@@ -110,14 +107,15 @@ class Machine:
         if not self.steps:
             return grid
         across, up = grid.columns
-        # Row 0 is the base; the others carry the grid's two rulers through the scalers.
-        rulers = np.tile(grid.base, (1 + len(grid.xs), 1))
-        rulers[1:, across] = grid.xs
+        # The last row is the base; the others carry the grid's two rulers through the scalers.
+        width, height = len(grid.xs), len(grid.ys)
+        rulers = np.tile(grid.base, (max(width, height) + 1, 1))
+        rulers[:width, across] = grid.xs
         if up is not None:
-            rulers[1:, up] = grid.ys
+            rulers[:height, up] = grid.ys
         rulers = dense(self.transform(rulers))
-        ys = grid.ys if up is None else rulers[1:, up].copy()
-        return Grid(rulers[1:, across].copy(), ys, grid.columns, rulers[0])
+        ys = grid.ys if up is None else rulers[:height, up].copy()
+        return Grid(rulers[:width, across].copy(), ys, grid.columns, rulers[-1])
 
 
 def read_model(model: Any) -> Machine:

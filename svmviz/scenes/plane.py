@@ -1,7 +1,7 @@
 """The two-dimensional window through which data and a model are seen."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from svmviz.scenes.data import Data
 
 ASPECT = 4 / 3
 MOST_GRID_LINES = 4_000
+_MOST_VALUES = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,3 +85,9 @@ def _rows_axis(data: Data) -> Axis:
         return Axis.around(data.y, data.target_name, padding=0.12)
     ticks = tuple((float(k), str(label)) for k, label in enumerate(data.classes))
     return Axis(-0.8, max(len(ticks), 1) - 0.2, ticks=ticks)
+
+
+def strips(grid: Grid, values_per_node: int) -> Iterator[Grid]:
+    """The grid, some rows at a time."""
+    rows = max(1, _MOST_VALUES // (len(grid.xs) * values_per_node))
+    return (replace(grid, ys=grid.ys[top : top + rows]) for top in range(0, len(grid.ys), rows))

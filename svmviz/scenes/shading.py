@@ -6,27 +6,30 @@ from numpy.typing import NDArray
 from svmviz.arrays import Floats
 from svmviz.kernels import Grid
 from svmviz.scenes.machine import Machine
+from svmviz.scenes.plane import strips
 from svmviz.scenes.style import channels, class_colour
+from svmviz.scenes.verdicts import Verdicts
 
 _DEEPEST = 0.45
 
 
 def class_shading(
-    machine: Machine, grid: Grid, leads: Floats, codes: list[int]
+    machine: Machine, grid: Grid, verdicts: Verdicts, codes: list[int]
 ) -> NDArray[np.uint8] | None:
     """The predicted class's colour, deeper as its score or probability grows.
 
     A model that gives only labels has no shading.
     """
     if machine.layout != "labels":
-        depth = np.tanh(leads.max(axis=0) / 2)
+        depth = np.tanh(verdicts.depth / 2)
     elif hasattr(machine.estimator, "predict_proba"):
         chance = 1 / len(codes)
-        likeliest = machine.call("predict_proba", grid.points()).max(axis=1)
+        parts = (strip.points() for strip in strips(grid, max(len(grid.base), 40)))
+        likeliest = np.hstack([machine.call("predict_proba", part).max(axis=1) for part in parts])
         depth = ((likeliest - chance) / (1 - chance)).reshape(len(grid.ys), len(grid.xs))
     else:
         return None
-    return tint(np.array(codes)[leads.argmax(axis=0)], depth)
+    return tint(np.array(codes)[verdicts.winners], depth)
 
 
 def value_shading(values: Floats, low: float, middle: float) -> NDArray[np.uint8]:

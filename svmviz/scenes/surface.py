@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter
 
 from svmviz.arrays import Floats
 from svmviz.kernels import Grid
@@ -16,8 +15,10 @@ from svmviz.scenes.marks import Image, Marks, Paths, Polygons, rectangle
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.shading import class_shading, value_shading
 from svmviz.scenes.style import DASHED, class_colour
+from svmviz.scenes.verdicts import Verdicts, finite, verdicts_on
 
 REGION_OPACITY = 0.24
+_ZERO = -1e-300  # a score of exactly 0 predicts the second class
 Lines = list[Floats]
 
 
@@ -52,25 +53,26 @@ def surface_of(
 ) -> Surface:
     """Evaluate a model over a plane. `on_margin` holds points that its margins pass through."""
     grid = plane.grid(resolution)
-    scores = machine.field(grid)
-    if not np.isfinite(scores).all():
-        raise ValueError("The model's scores overflow in this view. Standardise the features.")
     if data.task == "regression":
-        return _regression(machine, data, grid, scores[0], layers)
-    ys = grid.ys
-    if len(ys) == 1:  # one feature: the regions are upright stripes
-        ys, scores = np.array([plane.y.low, plane.y.high]), np.repeat(scores, 2, axis=1)
+        return _regression(machine, data, grid, finite(machine.field(grid)[0]), layers)
+    # With one feature the grid has one row, and the regions are upright stripes.
+    is_flat = len(grid.ys) == 1
+    ys = np.array([plane.y.low, plane.y.high]) if is_flat else grid.ys
+    rows = [0, 0] if is_flat else slice(None)
     if data.task == "novelty":
-        return _enclosure(grid.xs, ys, scores[0], layers)
+        return _enclosure(grid.xs, ys, finite(machine.field(grid)[0])[rows], layers)
 
     codes = np.searchsorted(data.classes, machine.classes).tolist()
     pins = [np.empty((0, 2))] * len(codes)
     if on_margin is not None and machine.has_margins and not plane.is_slice:
         pins = [plane.place(on_margin)[on_margin.codes == code] for code in codes]
+    verdicts = None
     if machine.layout == "signed":
-        regions = _two_regions(grid.xs, ys, scores[0], pins)
+        regions = _two_regions(grid.xs, ys, finite(machine.field(grid)[0])[rows], pins)
     else:
-        regions = _many_regions(grid.xs, ys, _signed_leads(machine, scores), pins)
+        verdicts = verdicts_on(machine, grid)
+        in_view = Verdicts(verdicts.winners[rows], verdicts.depth[rows])
+        regions = _many_regions(grid.xs, ys, in_view, pins)
 
     surface = Surface(boundary=regions.boundary)
     for code, area in zip(codes, regions.areas, strict=True):
@@ -80,7 +82,7 @@ def surface_of(
         if "band" in layers:
             surface.areas["band"] = Polygons(regions.band, "paper", 0.6)
     if "shading" in layers:
-        image = class_shading(machine, grid, _signed_leads(machine, scores), codes)
+        image = class_shading(machine, grid, verdicts or verdicts_on(machine, grid), codes)
         surface.areas = surface.areas if image is None else {"shading": Image(image)}
     return surface
 
@@ -97,37 +99,24 @@ def _two_regions(xs: Floats, ys: Floats, f: Floats, pins: list[Floats]) -> _Regi
     for points, level in zip(pins, (-1.0, 1.0), strict=True):
         pin(f, xs, ys, points, level)
     contours = Contours(xs, ys, f)
-    positive = contours.between(0, np.inf)
+    positive = contours.between(_ZERO, np.inf)
     negative = [rectangle(xs[0], xs[-1], ys[0], ys[-1]), *(ring[::-1] for ring in positive)]
     margins = [contours.lines(-1), contours.lines(1)]
-    return _Regions([negative, positive], contours.lines(0), margins, contours.between(-1, 1))
+    return _Regions([negative, positive], contours.lines(_ZERO), margins, contours.between(-1, 1))
 
 
-def _many_regions(xs: Floats, ys: Floats, leads: Floats, pins: list[Floats]) -> _Regions:
+def _many_regions(xs: Floats, ys: Floats, verdicts: Verdicts, pins: list[Floats]) -> _Regions:
     """A class has the area where it leads, and its margin is where it leads by 1."""
-    regions = _Regions([], [], [], Contours(xs, ys, leads.max(axis=0)).between(-np.inf, 1))
-    for lead, points in zip(leads, pins, strict=True):
+    regions = _Regions([], [], [], Contours(xs, ys, verdicts.depth).between(-np.inf, 1))
+    for place, points in enumerate(pins):
+        lead = verdicts.lead(place)
         pin(lead, xs, ys, points, 1.0)
         contours = Contours(xs, ys, lead)
-        if regions.areas:  # every border of the first class is another's too
+        if place > 0:  # every border of the first class is another's too
             regions.boundary.extend(contours.lines(0))
         regions.areas.append(contours.between(0, np.inf))
         regions.margins.append(contours.lines(1))
     return regions
-
-
-def _signed_leads(machine: Machine, scores: Floats) -> Floats:
-    """For each class, a smooth field that is positive exactly where that class is predicted."""
-    leads = machine.leads(scores)
-    if machine.layout == "labels":  # no scores to interpolate: round off the grid's staircase
-        leads = uniform_filter(leads, size=(1, 3, 3), mode="nearest")
-    won = machine.winners(scores) == np.arange(len(leads))[:, None, None]
-    # One depth for all classes puts a border in the same place from both sides. A class that wins
-    # only on votes has no lead; its borders lie where some pair's score changes sign.
-    depth = leads.max(axis=0)
-    undecided = depth <= 0
-    depth[undecided] = np.clip(np.abs(scores[:, undecided]).min(axis=0), 1e-9, 0.5)
-    return np.where(won, depth, -depth)
 
 
 def _enclosure(xs: Floats, ys: Floats, scores: Floats, layers: Collection[str]) -> Surface:

@@ -154,3 +154,11 @@ def test_single_panels_of_a_run():
         svmviz.plot_step(model, X[40:80], y[40:80])
     with pytest.raises(ValueError, match="record=True"):
         svmviz.plot_lambdas(svmviz.SVC().fit(X, y))
+
+
+def test_a_grid_in_strips_gives_the_same_lines(monkeypatch):
+    X, y = svmviz.datasets.load("three_classes")
+    model = make_pipeline(StandardScaler(), svmviz.SVC()).fit(X, y)
+    whole = vertices(svmviz.plot_decision(model, X, y), "boundary")
+    monkeypatch.setattr("svmviz.scenes.plane._MOST_VALUES", 20_000)
+    assert vertices(svmviz.plot_decision(model, X, y), "boundary") == pytest.approx(whole)
