@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import issymmetric
 from sklearn.utils import check_array
 
 from svmviz.arrays import Floats, Points
@@ -33,13 +34,30 @@ class Spectrum:
             raise ValueError("The kernel's values are not finite. Check X, or standardise it.")
         # Values that the user supplies may have passed through single precision.
         precision = 1e-6 if isinstance(kernel, Function | Precomputed) else 1e-11
-        is_symmetric = bool(np.abs(gram - gram.T).max() <= 1e-4 * size)
-        eigenvalues = np.linalg.eigvalsh((gram + gram.T) / 2)[::-1].astype(float)
-        return cls(gram, eigenvalues, precision * size * np.sqrt(len(gram)), is_symmetric)
+        rounding = precision * size * np.sqrt(len(gram))
+        is_symmetric = bool(issymmetric(gram, atol=1e-4 * size))
+        eigenvalues = _eigenvalues(gram if is_symmetric else (gram + gram.T) / 2, rounding)
+        return cls(gram, eigenvalues, rounding, is_symmetric)
 
     @property
     def is_mercer(self) -> bool:
         return self.is_symmetric and bool(self.eigenvalues[-1] >= -self.rounding)
+
+
+def _eigenvalues(gram: Floats, rounding: float) -> Floats:
+    """Largest first. A smooth kernel has few that are not zero, and those cost n² and not n³."""
+    count, rng = len(gram), np.random.default_rng(0)
+    for width in (160, 480, 1440):
+        if 3 * width > count:
+            break
+        # The matrix sends random vectors into the span of its large eigenvectors.
+        basis = np.linalg.qr(gram @ rng.standard_normal((count, width)))[0]
+        values = np.linalg.eigvalsh(basis.T @ (gram @ basis))
+        if np.count_nonzero(np.abs(values) < rounding / 10) >= 20:  # there was room to spare
+            return np.sort(np.append(values, np.zeros(count - width)))[::-1]
+        if np.abs(values).min() > 1e6 * rounding:  # too far from the end to try again
+            break
+    return np.linalg.eigvalsh(gram)[::-1].astype(float)
 
 
 def is_mercer(kernel: Any, X: Any, **params: Any) -> bool:

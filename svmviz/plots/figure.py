@@ -44,6 +44,8 @@ class SceneFigure:
         self._words_top = top + sum(heights) + 4
         lines = len(self._wrapped(scene)) + round(spare_letters * _LETTER / self.width)
         self.height = self._words_top + _LINE * lines + 10
+        # Video encoders want even sides.
+        self.width, self.height = self.width + self.width % 2, self.height + self.height % 2
         self.figure = _Displayable((self.width / 100, self.height / 100), dpi=100)
         self.figure.set_layout_engine("none")
         FigureCanvasAgg(self.figure)

@@ -1,0 +1,18 @@
+import numpy as np
+import pytest
+from sklearn.metrics.pairwise import pairwise_kernels
+
+from svmviz.kernels import named_kernel
+from svmviz.kernels.mercer import Spectrum
+from tests.cases import moons
+
+
+@pytest.mark.parametrize(
+    ("name", "gamma"), [("rbf", 0.3), ("rbf", 3), ("sigmoid", 0.5), ("poly", 1), ("laplacian", 1)]
+)
+def test_a_large_spectrum_is_the_full_decompositions(name, gamma):
+    X, _ = moons(1500)
+    spectrum = Spectrum.of(named_kernel(name, gamma=gamma, coef0=1), X)
+    expected = np.linalg.eigvalsh(pairwise_kernels(X, metric=name, gamma=gamma))[::-1]
+    assert spectrum.eigenvalues == pytest.approx(expected, rel=1e-9, abs=spectrum.rounding / 2)
+    assert spectrum.is_mercer == (name != "sigmoid")
