@@ -1,6 +1,6 @@
 """The slowest positions of the sliders, beside libsvm stopped at 10 million steps.
 
-python -m benchmarks.solver_sweep {200,2000,corner,hard} [--libsvm-everywhere]
+python -m benchmarks.solver_sweep {200,2000,corner} [--libsvm-everywhere]
 
 svmviz is timed at every position. libsvm would take most of an hour, so by default it is timed
 only where it is known to be slow, which can only understate its slowest.
@@ -76,14 +76,12 @@ def side_by_side(named_problems):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["200", "2000", "corner", "hard"])
+    parser.add_argument("part", choices=["200", "2000", "corner"])
     parser.add_argument("--libsvm-everywhere", action="store_true")
     options = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
     svmviz.SVC(C=1e5).fit(*cases.moons(2000))
-    if options.part == "hard":
-        side_by_side((name, make(), given) for name, (make, given, _) in cases.HARD.items())
-    elif options.part == "corner":
+    if options.part == "corner":
         side_by_side(
             (f"{name}, γ = {parameters['gamma']}, C = {parameters['C']:g}", data, parameters)
             for name, data, parameters in positions(2000)

@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints
 
 
 def _tally(scores: Floats, n_classes: int, with_confidence: bool) -> Floats:
-    by_pair = np.moveaxis(scores, -1, 0)
+    by_pair = np.ascontiguousarray(np.moveaxis(scores, -1, 0))
     votes = np.zeros((n_classes, *scores.shape[:-1]))
     confidence = np.zeros_like(votes)
     for score, (a, b) in zip(by_pair, combinations(range(n_classes), 2), strict=True):

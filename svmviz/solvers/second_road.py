@@ -162,7 +162,7 @@ def _with_features(problem: DualProblem, start: Solution, tol: float, iterations
 
 def _finite(C: Floats, scale: float) -> Floats:
     """Stand in for a hard margin with a bound that no separable problem reaches."""
-    return np.where(np.isinf(C), _HARD / scale, C)
+    return np.where(np.isinf(C), _HARD / max(scale, 1e-200), C)
 
 
 def _check_separated(C: Floats, stand_in: Floats, found: Floats | None) -> None:

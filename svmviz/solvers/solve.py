@@ -135,9 +135,11 @@ def _close_gap(smo: SMO, tol: float, budget: Budget, shrinking: bool) -> int:
             target = now.kkt_violation * np.clip(0.7 * tol / now.gap, 0.01, 0.7)
         if now.kkt_violation <= 1e-12 * tol:
             return STUCK
-        status, fresh = descend(smo, target, budget, shrinking), False
-        if status != OPTIMAL:
+        before, fresh = budget.steps, False
+        if (status := descend(smo, target, budget, shrinking)) != OPTIMAL:
             return status
+        if budget.steps == before:
+            return STUCK
 
 
 def _certified_now(smo: SMO, budget: Budget, status: int) -> Solution:
@@ -148,6 +150,7 @@ def _certified_now(smo: SMO, budget: Budget, status: int) -> Solution:
     return certified(smo.problem, smo.lambdas, smo.errors, budget.steps, "smo")
 
 
+@np.errstate(over="ignore")
 def _is_rounding(smo: SMO, solution: Solution, tol: float) -> bool:
     """Whether the rounding in a sum over multipliers comes near to what `tol` allows."""
     problem, size = smo.problem, np.abs(smo.problem.diagonal)
