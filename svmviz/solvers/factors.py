@@ -21,14 +21,15 @@ def pivoted_cholesky(
     gram, missing = kernel.against(points), diagonal.copy()
     columns = np.empty((most, len(diagonal)))
     enough = np.maximum(accuracy, 4e-15 * diagonal)  # Anything less is rounding.
+    history: list[float] = []
     for rank in range(most + 1):
         missing[missing <= enough] = 0.0
         worst = int(missing.argmax())
         if not missing[worst]:
             return columns[:rank].T
-        # Give up early if the error is falling far too slowly to arrive within `most` columns.
-        pace = (enough.sum() / diagonal.sum()) ** (0.4 * rank / most) if most else 0.0
-        if rank == most or (rank % 32 == 31 and missing.sum() > pace * diagonal.sum()):
+        if rank % 32 == 0:
+            history.append(np.log(missing.sum() / enough.sum()))
+        if rank == most or (rank % 32 == 0 and _hopeless(history, most / 32)):
             break
         column = gram(points[worst : worst + 1])[0] - columns[:rank, worst] @ columns[:rank]
         columns[rank] = column / np.sqrt(missing[worst])
@@ -36,6 +37,14 @@ def pivoted_cholesky(
         missing[worst] = 0.0
         checkpoint()
     return None
+
+
+def _hopeless(history: list[float], time: float) -> bool:
+    """Whether a log error, sampled at times 0, 1, ..., falls too slowly to reach 0 in `time`."""
+    now, fallen = len(history) - 1, history[0] - history[-1]
+    if fallen < 2:  # The first columns only cover the ground, and the fall may yet gather pace.
+        return fallen < 0.4 * history[0] * now / time
+    return (history[-2] - history[-1]) * (time - now) < 0.7 * history[-1]  # From here it slows.
 
 
 def cholesky(matrix: Floats) -> Floats:

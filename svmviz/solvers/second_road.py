@@ -6,7 +6,6 @@ matrix has low rank, the working set is everything.
 """
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -33,6 +32,8 @@ class SecondRoad:
         self.entries = max(smo.cache_size, 16) * 2**20 / 8  # What one solve's matrices may hold.
         self.largest = int(np.sqrt(self.entries / 4))  # The largest dense working set.
         self.C = _finite(self.problem.C, self.problem.diagonal.max() or 1.0)
+        self.whole_factor: Floats | None = None
+        self._columns_tried = 0.0
 
     @property
     def explicit(self) -> bool:
@@ -42,16 +43,17 @@ class SecondRoad:
         n, d = features.shape
         return min(n, d) <= 1000 and (n * d <= 2**23 or not sparse.issparse(features))
 
-    def expected_work(self) -> float:
-        """Estimate this road's work, in the units of a `Budget`."""
+    def expected_work(self, spent: float) -> float:
+        """Estimate this road's work in the units of a `Budget`, given what SMO has `spent`."""
         n, state = self.problem.n, self.smo.state
         if not self.problem.kernel.positive_semidefinite:
             return np.inf
         if self.explicit:
             d = self.problem.features.shape[1]  # type: ignore[union-attr]
             return _solve_cost(n, min(n, d)) + n * d * min(n, d) / 4
-        if self._whole_factor is not None:
-            return _solve_cost(n, self._whole_factor.shape[1])
+        self._seek_whole_factor(np.sqrt(20 * spent / n))  # A search should not outdo SMO's work.
+        if self.whole_factor is not None:
+            return _solve_cost(n, self.whole_factor.shape[1])
         size = unsettled(self.smo)
         if size <= self.largest:  # A dense solve costs as much as a thin one of rank size/1.7.
             return min(3 * _solve_cost(size, size / 1.7), _solve_cost(n, n / 1.7))
@@ -85,16 +87,22 @@ class SecondRoad:
         most = int(min(rank, self._most_columns(len(chosen))))
         return pivoted_cholesky(problem.kernel, points, diagonal, accuracy, most)
 
-    @cached_property
-    def _whole_factor(self) -> Floats | None:
-        """A factor for all points, if one solve with it is cheaper than a few working sets."""
+    def _seek_whole_factor(self, columns: float = np.inf) -> None:
+        """Look for a factor of all points, with which one solve beats a few working sets."""
         used = np.flatnonzero(self.C)
-        rank = np.sqrt(unsettled(self.smo) ** 3 / len(used)) + 60
-        return self._factor(used, rank) if len(used) > 300 else None
+        if self.whole_factor is not None or len(used) <= 300:
+            return
+        useful = min(
+            np.sqrt(unsettled(self.smo) ** 3 / len(used)) + 60, self._most_columns(len(used))
+        )
+        columns = min(columns, useful)
+        if columns >= self._columns_tried * (1.1 if columns == useful else 1.4):
+            self.whole_factor, self._columns_tried = self._factor(used, columns), columns
 
     def _with_working_sets(self, start: Solution, iterations: int) -> Solution:
         smo, problem, C, tol = self.smo, self.problem, self.C, self.tol
-        chosen, thin = np.flatnonzero(C), self._whole_factor
+        self._seek_whole_factor()
+        chosen, thin = np.flatnonzero(C), self.whole_factor
         whole = thin is not None or len(chosen) <= min(1.2 * unsettled(smo) + 150, self.largest)
         best, now, taken, stalls = start, start, 0, 0
         for _ in range(_MOST_ROUNDS):

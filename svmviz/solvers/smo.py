@@ -124,7 +124,7 @@ class SMO:
 
     def _advance(self, tol: float, last_step: int) -> int:
         shelf, n = self.cache.shelf, self.problem.n
-        rows_in_a_slice = 2 + int(_SLICE / (n * self.problem.entry_cost))
+        rows_in_a_slice = 2 + int(_SLICE / (n * (self.problem.entry_cost + 2)))
         while True:
             before = self.steps
             pause = min(last_step, before + 1 + _SLICE // (n + 100))

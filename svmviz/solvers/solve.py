@@ -98,13 +98,17 @@ def _by_either_road(smo: SMO, tol: float, budget: Budget, shrinking: bool) -> So
         allowed = np.inf  # An easy problem takes a few steps for each variable: wait and see.
         if road.explicit or budget.steps > 3 * n:
             # With a violation near its starting value, SMO has not even begun to converge.
-            allowed = road.expected_work() * (0.15 if smo.measure()[3] > 0.5 else 0.6)
+            allowed = road.expected_work(budget.work) * (0.15 if smo.measure()[3] > 0.5 else 0.6)
         if budget.work >= allowed:
             break
         first_look = budget.work + step_cost(n) * (3 * n - budget.steps) * (not road.explicit)
         budget.most_work = max(min(allowed, 2 * budget.work), 1.3 * budget.work, first_look)
         status = _close_gap(smo, tol, budget, shrinking)
-    if status == OPTIMAL or budget.steps >= budget.last_step or np.isinf(road.expected_work()):
+    if (
+        status == OPTIMAL
+        or budget.steps >= budget.last_step
+        or np.isinf(road.expected_work(budget.work))
+    ):
         return _certified_now(smo, budget, status)
 
     solution = road.solve(budget.last_step - budget.steps)
