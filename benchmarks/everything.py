@@ -23,7 +23,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV
 
 import svmviz
-from benchmarks.in_browser import jupyterlab, latency, nudge
+from benchmarks.in_browser import jupyterlab, key_latency
 from benchmarks.recipes import draw_with_scikit_learn
 from benchmarks.solver_timing import best_ms, heading, row
 
@@ -223,7 +223,7 @@ def in_browser():
             row(
                 f"`{call}`",
                 label,
-                latency(notebook.page, nudge(label), ".svmviz-stage[data-scenes]", 8),
+                key_latency(notebook.page, label, ".svmviz-stage[data-scenes]", 8),
             )
 
 

@@ -1,24 +1,17 @@
 """What the browser benchmarks share: a JupyterLab to open notebooks in, and a stopwatch."""
 
+import random
 import statistics
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.browser.driving import control
 from tests.jupyter import Notebook, Server, chromium
 
 STOPWATCH = (Path(__file__).parent / "latency.js").read_text().rstrip().rstrip(";")
 CANVAS = "[data-panel='data'] > canvas[data-area]"
-
-
-def nudge(label):
-    """JavaScript that moves a slider one notch down, then up, and so on."""
-    return f"""k => {{
-      const labels = [...document.querySelectorAll(".widget-label")];
-      const slider = labels.find((node) => node.textContent == "{label}").parentNode;
-      const key = k % 2 ? "ArrowRight" : "ArrowLeft";
-      slider.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {{ key }}));
-    }}"""
 
 
 @contextmanager
@@ -37,9 +30,42 @@ def jupyterlab():
         yield open_notebook
 
 
-def latency(page, act, picture, repeats):
-    """The median time in ms from the JavaScript `act` to new pixels in `picture`."""
+def latency(page, act, event, picture, repeats):
+    """The median ms from the `event` that `act(k)` causes to new pixels in `picture`."""
     page.wait_for_selector(picture)
     page.wait_for_timeout(1000)
-    times = page.evaluate(STOPWATCH, {"act": act, "picture": picture, "repeats": repeats})
-    return statistics.median(times)
+    times = []
+    for k in range(repeats + 2):
+        page.evaluate(STOPWATCH, {"type": event, "picture": picture})
+        time.sleep(random.uniform(0.04, 0.057))  # input must not keep time with the screen
+        act(k)
+        times.append(page.evaluate("stopwatch"))
+    return statistics.median(times[2:])
+
+
+def drag_latency(page, start, stops, picture, repeats):
+    """Press the mouse at `start`, and move it from each of `stops` to the next."""
+    page.mouse.move(*start)
+    page.mouse.down()
+    median = latency(
+        page, lambda k: page.mouse.move(*stops[k % len(stops)]), "pointermove", picture, repeats
+    )
+    page.mouse.up()
+    return median
+
+
+def slider_latency(page, label, picture, repeats, reach=8):
+    """Drag a slider to and fro, `reach` pixels to either side."""
+    handle = control(page, label).locator(".noUi-handle")
+    page.wait_for_selector(picture)
+    handle.hover()
+    box = handle.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    return drag_latency(page, (x, y), [(x - reach, y), (x + reach, y)], picture, repeats)
+
+
+def key_latency(page, label, picture, repeats):
+    """Move a slider a notch at a time with the arrow keys."""
+    control(page, label).locator(".noUi-handle").focus()
+    keys = ("ArrowLeft", "ArrowRight")
+    return latency(page, lambda k: page.keyboard.press(keys[k % 2]), "keydown", picture, repeats)

@@ -1,8 +1,7 @@
-// Milliseconds from an input event to the first frame in which the picture is new.
-async ({ act, picture, repeats }) => {
+// Milliseconds from the next input event to the end of the first frame in which the picture is new.
+({ type, picture }) => {
   const probe = new OffscreenCanvas(160, 120).getContext("2d", { willReadFrequently: true });
   const afterFrame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
   function signature() {
     const node = document.querySelector(picture);
@@ -14,15 +13,12 @@ async ({ act, picture, repeats }) => {
     return words.reduce((hash, word) => (Math.imul(hash, 31) + word) | 0, 0) || null;
   }
 
-  const times = [];
-  const perform = eval(act);
-  for (let k = 0; k < repeats + 2; k++) {
-    await sleep(40 + 17 * Math.random()); // events must not keep time with the screen
-    const [before, start] = [signature(), performance.now()];
-    perform(k);
+  const before = signature();
+  window.stopwatch = new Promise((heard) => {
+    document.addEventListener(type, () => heard(performance.now()), { capture: true, once: true });
+  }).then(async (start) => {
     do await afterFrame();
-    while ([before, null].includes(signature()) && performance.now() - start < 30000);
-    times.push(performance.now() - start);
-  }
-  return times.slice(2);
+    while ([before, null].includes(signature()) && performance.now() - start < 60000);
+    return performance.now() - start;
+  });
 };

@@ -9,7 +9,7 @@ import tracemalloc
 from pathlib import Path
 
 import svmviz
-from benchmarks.in_browser import CANVAS, jupyterlab, latency, nudge
+from benchmarks.in_browser import CANVAS, drag_latency, jupyterlab, slider_latency
 from benchmarks.report import Report, seconds
 from svmviz.solvers.progress import watching
 from tests.cases import moons
@@ -28,11 +28,6 @@ FRAME_RATE = """async () => {
   await new Promise((done) => setTimeout(done, 4000));
   return (1000 * (steps.size - 1)) / (performance.now() - start);
 }"""
-SEEK = """k => {
-  const scrubber = document.querySelector(".svmviz-scrubber");
-  scrubber.value = Math.floor(((k + 1) * 0.618034) % 1 * scrubber.max);
-  scrubber.dispatchEvent(new Event("input"));
-}"""
 LONG = {"C": 1000, "gamma": 1, "tol": 1e-9, "max_iter": 100_000}
 SETUP = "import svmviz\nfrom tests.cases import moons\n"
 
@@ -41,6 +36,14 @@ def frames_a_second(page):
     page.get_by_label("Speed").select_option("60")
     page.wait_for_timeout(1000)
     return page.evaluate(FRAME_RATE)
+
+
+def seeking(page):
+    """Drag the scrubber to places far apart."""
+    box = page.get_by_label("Step", exact=True).bounding_box()
+    y = box["y"] + box["height"] / 2
+    stops = [(box["x"] + (k * 0.618034 % 1) * box["width"], y) for k in range(1, 43)]
+    return drag_latency(page, (box["x"] + 8, y), stops, CANVAS, 40)
 
 
 def opening(steps):
@@ -73,9 +76,9 @@ def main():
             report.figure("Playback in JupyterLab, 150 ms added", rate, "frames/s", at_least=30)
         with open_notebook() as notebook:
             notebook.run(SETUP + "svmviz.explore(*moons(2000), gamma=1)")
-            slider = latency(notebook.page, nudge("C"), CANVAS, 40)
+            slider = slider_latency(notebook.page, "C", CANVAS, 40)
             notebook.run(SETUP + f"svmviz.step_through(*moons(2000), **{LONG})")
-            seek = latency(notebook.page, SEEK, CANVAS, 40)
+            seek = seeking(notebook.page)
             report.figure("Seeking in 100,000 steps at n = 2,000", seek, "ms")
             report.ratio("  over the explorer's slider", seek / slider, at_most=1)
 

@@ -57,15 +57,24 @@ export class Brush {
     this.context.globalAlpha = 1;
   }
 
-  /** @param {Points} mark */
-  points(mark) {
+  clip() {
+    const { context, area } = this;
+    context.beginPath();
+    context.rect(area.left, area.top, area.width, area.height);
+    context.clip();
+  }
+
+  /** Every point but a held one, or else `only` that. @param {Points} mark @param {number} [only] */
+  points(mark, only) {
     const { context } = this;
     const ratio = devicePixelRatio;
     /** @type {HTMLCanvasElement[]} */
     const bySize = [];
     context.save();
     context.resetTransform();
-    for (let k = 0; 2 * k < mark.xy.length; k++) {
+    const [first, end] = only === undefined ? [0, mark.xy.length / 2] : [only, only + 1];
+    for (let k = first; k < end; k++) {
+      if (only === undefined && this.held && mark.ids?.[k] === this.held.id) continue;
       const size = mark.size[k] ?? mark.size[0];
       const stamp = (bySize[size] ??= this.stamp(mark, size / 2));
       const [x, y] = this.place(mark, k);

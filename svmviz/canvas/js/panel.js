@@ -11,6 +11,10 @@ export class PanelView {
     this.panel = panel;
     this.title = element("figcaption");
     this.canvas = element("canvas", "canvas");
+    this.backdrop = element("canvas");
+    /** What the backdrop was painted from. @type {unknown[]} */
+    this.kept = [];
+    this.isPlain = false;
     this.legend = element("div", "legend");
     this.node = element("figure", "panel", this.title, this.canvas, this.legend);
     this.node.dataset.panel = panel.name;
@@ -44,22 +48,52 @@ export class PanelView {
     fillLegend(this.legend, panel.legend.map((index) => panel.marks[index]), style, theme);
     if (!this.box.width) return;
 
-    const context = sharpContext(canvas, this.box.width, this.box.height);
-    const area = plottingArea(context, panel, this.box.width, this.box.height);
+    // What follows the pointer goes over a copy of the rest, which may hold 20,000 markers.
+    const { width, height } = this.box;
+    const wanted = [panel, theme, held?.id, width, height, devicePixelRatio];
+    const isKept = wanted.every((part, k) => part === this.kept[k]);
+    const isPlain = !held && !lit.length && !this.cursor;
+    if (isPlain && isKept && this.isPlain) return;
+    this.isPlain = isPlain;
+    const context = sharpContext(canvas, width, height);
+    const area = plottingArea(context, panel, width, height);
     const brush = (this.brush = new Brush(context, area, style, theme, held));
     canvas.dataset.area = [area.left, area.top, area.width, area.height].join();
-    paintAxes(context, panel, area, theme);
+    if (!isKept) {
+      this.kept = wanted;
+      this.paintMarks(new Brush(sharpContext(this.backdrop, width, height), area, style, theme, held));
+    }
     context.save();
-    context.beginPath();
-    context.rect(area.left, area.top, area.width, area.height);
-    context.clip();
-    context.fillStyle = theme.paper;
-    context.fill();
-    for (const mark of panel.marks) if (mark.kind !== "Text") brush.paint(mark);
+    context.resetTransform();
+    context.drawImage(this.backdrop, 0, 0);
+    context.restore();
+    context.save();
+    brush.clip();
+    if (held) this.paintHeld(brush, held.id);
     for (const id of lit) this.light(brush, id);
     if (this.cursor) this.crosshair(brush, this.cursor);
     context.restore();
-    for (const mark of panel.marks) if (mark.kind === "Text") brush.paint(mark);
+  }
+
+  /** @param {Brush} brush */
+  paintMarks(brush) {
+    const { context, area, theme } = brush;
+    paintAxes(context, this.panel, area, theme);
+    context.save();
+    brush.clip();
+    context.fillStyle = theme.paper;
+    context.fill();
+    for (const mark of this.panel.marks) if (mark.kind !== "Text") brush.paint(mark);
+    context.restore();
+    for (const mark of this.panel.marks) if (mark.kind === "Text") brush.paint(mark);
+  }
+
+  /** @param {Brush} brush @param {number} id */
+  paintHeld(brush, id) {
+    for (const mark of this.panel.marks) {
+      const k = mark.kind === "Points" ? (mark.ids?.indexOf(id) ?? -1) : -1;
+      if (mark.kind === "Points" && k >= 0) brush.points(mark, k);
+    }
   }
 
   /** Every point and bar that answers to the pointer. @returns {Generator<[Points | Bars, number, number]>} */

@@ -78,7 +78,11 @@ export default () => {
       );
       const transport = playback && new Transport(playback, stage);
       const say = () => stage.say(model.get("status"), model.get("error"));
-      const show = () => stage.show(decode(model.get("picture")).scenes[0]);
+      const show = () => {
+        stage.show(decode(model.get("picture")).scenes[0]);
+        stage.paint(); // now, while there is time before the screen's next frame
+      };
+      el.append(stage.node);
       say();
       model.on("change:status change:error", say);
       if (!playback) {
@@ -89,7 +93,6 @@ export default () => {
         stage.say("", KERNEL_GONE);
         channel.abandon();
       });
-      el.append(stage.node);
       el.classList.add("svmviz-host");
       keepKeys(el);
       // The controls beside the canvas are in the page only after it is.
