@@ -29,8 +29,9 @@ class PegasosSVC(PairwiseClassifier):
 
     It minimises what `svmviz.SVC` does, written as (ρ/2)‖w‖² + mean hinge loss with ρ = 1/(nC).
     Each step shrinks w by 1 − ηρ and, if the sample has y·f < 1, adds ηyφ(x). The bias is not
-    regularised: after each epoch its exact best value is found. Until the last epoch, Σλy/Σλ is
-    added to that, which keeps w and b from stalling short of the optimum.
+    regularised: after each epoch its exact best value is found. Until the last epoch, the mean
+    label of all violations so far is added to that, which keeps w and b from stalling short of the
+    optimum.
 
     Parameters
     ----------

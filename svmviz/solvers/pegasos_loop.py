@@ -127,7 +127,7 @@ def descend(
             now["best_b"] = best_bias(state.kinks[0], state.kinks[1], y, state.weights)
             # w and b can trap each other, each the best for the other. So the next epoch works
             # with a b that leans towards the class that has been doing more of the pushing.
-            now["b"] = now["best_b"] + _imbalance(state.pushes, y)
+            now["b"] = now["best_b"] + _imbalance(state.violations, state.weights, y)
             now["epochs"] += 1
             place = end = 0
     now["place"], now["end"], now["scale"], now["push"] = place, end, scale, push
@@ -162,12 +162,15 @@ def _look_ahead(state: Descent, i: int, dense: Floats | None) -> None:
 
 
 @inner(fastmath={"reassoc"})
-def _imbalance(pushes: Floats, y: Floats) -> float:
-    """Σλy / Σλ, which is 0 at the optimum."""
+def _imbalance(violations: Floats, weights: Floats, y: Floats) -> float:
+    """The mean label over all violations so far, which tends to 0 as Σλy does.
+
+    Σλy/Σλ itself would not do: under 1/√t it forgets within an epoch, and sets b swinging.
+    """
     signed = total = 0.0
     for i in range(len(y)):
-        signed += pushes[i] * y[i]
-        total += pushes[i]
+        signed += violations[i] * weights[i] * y[i]
+        total += violations[i] * weights[i]
     return signed / total if total else 0.0
 
 

@@ -41,6 +41,7 @@ def test_each_step_is_the_textbooks(form, schedule, batch_size, C, weighted):
     steps, per_epoch = list(model.trace_)[1:], -(-len(y) // batch_size)
     assert len(steps) == 6 * per_epoch
     lambdas, b, drawn = np.zeros(n), 0.0, []
+    violations = np.zeros(n)
     for t, step in enumerate(steps, start=1):
         i, eta = step.sample, 1 / (rho * t) if schedule == "inverse" else min(t**-0.5, 1 / rho)
         margins = SIGNS[i] * (centred[i] @ (centred.T @ (lambdas * SIGNS)) + b)
@@ -49,11 +50,12 @@ def test_each_step_is_the_textbooks(form, schedule, batch_size, C, weighted):
         lambdas *= 1 - eta * rho
         lambdas[i] += eta * (step.margins < 1) * weights[i] / weights.mean() / (n / per_epoch)
         w = centred.T @ (lambdas * SIGNS)
+        violations[i] += (step.margins < 1) * weights[i]
         drawn += i.tolist()
         if t % per_epoch == 0:
             assert sorted(drawn[-n:]) == list(range(n))
             b = best_bias(centred @ w, weights)
-            b += lambdas @ SIGNS / (lambdas.sum() or 1) if t < len(steps) else 0
+            b += violations @ SIGNS / (violations.sum() or 1) if t < len(steps) else 0
         assert_allclose(step.lambdas, lambdas, atol=1e-9)
         assert_allclose(step.scores, centred @ w + b, atol=1e-8)
         hinge = np.maximum(1 - SIGNS * (centred @ w + b), 0)
@@ -66,6 +68,15 @@ def test_each_step_is_the_textbooks(form, schedule, batch_size, C, weighted):
 def test_the_two_forms_agree(kernel):
     primal, dual = (fit(form=form, **kernel) for form in ("primal", "kernel"))
     assert_allclose(primal.decision_function(X), dual.decision_function(X), atol=1e-9)
+
+
+def test_the_bias_does_not_swing_when_w_forgets_within_an_epoch():
+    rng, labels = np.random.default_rng(0), np.repeat([1, 0], 50)
+    points = np.vstack([rng.normal((2, 3), 1, (50, 2)), rng.normal((-1, -3), 1, (50, 2))])
+    trace = fit(points, labels, C=0.01, schedule="sqrt", max_iter=100, record=True).trace_
+    exact = svm.SVC(kernel="linear", C=0.01, tol=1e-8).fit(points, labels)
+    optimum = np.abs(exact.dual_coef_).sum() - (exact.coef_**2).sum() / 2
+    assert np.mean([trace[k].primal for k in range(8050, 10_000, 100)]) < 1.03 * optimum
 
 
 def test_sparse_rows_take_the_steps_of_their_gram_matrix():

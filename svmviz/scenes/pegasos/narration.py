@@ -73,5 +73,5 @@ def _result(trace: PegasosTrace, before: PegasosStep, now: PegasosStep) -> str:
     if now.index % trace.steps_per_epoch:
         return text
     last = now.index == len(trace) - 1 and not trace.truncated
-    choice = "its best value" if last else "its best value plus Σλy/Σλ"
+    choice = "its best value" if last else "its best value plus the mean y of all violators so far"
     return f"Epoch {now.epoch:,} ends, and b is set to {choice}: {number(now.b)}. {text}"
