@@ -25,7 +25,7 @@ Layout = Literal["signed", "ovo", "ovr", "joint", "labels"]
 
 _LIBSVM = (svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR, svm.OneClassSVM)
 # These treat each column alone, so they map a grid to a grid.
-_SCALERS = (
+SCALERS = (
     preprocessing.MaxAbsScaler,
     preprocessing.MinMaxScaler,
     preprocessing.PowerTransformer,
@@ -52,7 +52,7 @@ class Machine:
 
     @property
     def only_scales(self) -> bool:
-        return all(isinstance(step, _SCALERS) for step in self.steps)
+        return all(isinstance(step, SCALERS) for step in self.steps)
 
     def transform(self, X: Floats) -> Any:
         """The user's features as the estimator sees them."""

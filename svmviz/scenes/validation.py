@@ -38,9 +38,10 @@ def cross_validated(model: Any, params: Mapping[str, Any], data: Data, folds: Fo
     Unlike `cross_val_score`, this lets a cancellation through.
     """
     model = with_params(model, params)
+    splits = ((data.rows(train), data.rows(test)) for train, test in folds)
     scores = [
-        clone(model).fit(data.X[train], data.y[train]).score(data.X[test], data.y[test])
-        for train, test in folds
+        clone(model).fit(train.table(), train.y).score(test.table(), test.y)
+        for train, test in splits
     ]
     return float(np.mean(scores))
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,7 @@ class ValidationMap:
             if problem.hint:
                 return
             data = problem.data.rows(problem.training_rows)
+            data = replace(data, named=problem.passes_frames)
             folds, painted = folds_of(data), time.monotonic()
             for column, row in np.ndindex(scores.T.shape):  # small C, which is quick, comes first
                 checkpoint()

@@ -7,8 +7,10 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn import svm
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -250,3 +252,42 @@ def test_nothing_piles_up():
 def test_static_viewers_get_a_picture_and_a_stable_repr():
     bundle = svmviz.explore()._repr_mimebundle_()
     assert (bundle["text/plain"], bundle["image/png"][:4]) == ("<svmviz.Explorer>", b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [MinMaxScaler()],
+        [MinMaxScaler().set_output(transform="pandas"), SelectKBest(k=5)],
+        [StandardScaler(), PCA(5)],
+    ],
+)
+def test_a_pipeline_prepares_the_columns_before_they_are_projected(steps):
+    lab = svmviz.explore(*CANCER, model=make_pipeline(*steps, svmviz.SVC(tol=1e-6)))
+    reference = make_pipeline(*steps, PCA(2), svm.SVC(tol=1e-6)).fit(*CANCER)
+    assert_same_scores(lab.model, reference, lab.X)
+    gesture(lab, "drop", 0, 0.25, -0.5)
+    assert reference[:-1].transform(lab.X[:1]).tolist() == [pytest.approx([0.25, -0.5])]
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_a_pipeline_may_ask_for_columns_by_name(standardize):
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    by_name = make_column_transformer((MinMaxScaler(), ["b"]), remainder="passthrough")
+    model = make_pipeline(by_name, svmviz.SVC(tol=1e-6))
+    reference = make_pipeline(by_name, svm.SVC(tol=1e-6))
+    if standardize:
+        reference = make_pipeline(StandardScaler().set_output(transform="pandas"), reference)
+    lab = svmviz.explore(frame, y, model=model, standardize=standardize)
+    assert_same_scores(lab.model, reference.fit(frame, y), frame)
+    assert_same_scores(lab.step_through().model, reference, frame)
+    lab.controls["kernel"].value, lab.controls["map"].value = "linear", True
+    lab.validation_map.runner.finish()
+    assert (lab.validation_map.scores > 0.4).all()
+    with pytest.raises(ValueError, match="Name two columns"):
+        svmviz.explore(frame.assign(c=1.0), y, model=model)
+
+
+def test_identical_points_have_components_with_no_variance():
+    lab = svmviz.explore(np.ones((60, 3)), y)
+    assert lab.scene().panels["data"].x.label == "component 1 (0% of the variance)"

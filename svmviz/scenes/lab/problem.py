@@ -4,11 +4,14 @@ import copy
 import time
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectorMixin
 from sklearn.preprocessing import StandardScaler
 
 from svmviz.arrays import Floats, Ints
@@ -16,9 +19,12 @@ from svmviz.estimators import SVC
 from svmviz.kernels.names import scale_gamma
 from svmviz.scenes.data import Data
 from svmviz.scenes.lab.sheet import Sheet
-from svmviz.scenes.machine import Machine, read_model
+from svmviz.scenes.machine import SCALERS, Machine, dense, read_model
 from svmviz.scenes.standing import Standing, measure
 from svmviz.scenes.template import chain
+
+# Steps that prepare the user's own columns, and can be undone when a point is dragged.
+_BEFORE_PROJECTING = (*SCALERS, SelectorMixin, PCA)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +53,17 @@ class Problem:
         """The fitted steps from the features to the picture: none, unless it shows components."""
         if self.columns is not None:
             return []
+        if any(isinstance(step, ColumnTransformer) for step in self.steps):
+            raise ValueError(
+                "A ColumnTransformer cannot work on principal components. "
+                "Name two columns with features=, or transform X first."
+            )
         enough = len(self.training_rows) > 2
-        X = self.data.X[self.training_rows] if enough else self.sheet.origin.X
-        steps = [*self._scaler, PCA(2, random_state=0)]
-        chain(steps[:-1], steps[-1]).fit(X)
+        data = self.data.rows(self.training_rows) if enough else self.sheet.origin
+        own = [clone(step).set_output(transform="default") for step in self._leading_steps]
+        steps = [*self._scaler, *own, PCA(2, random_state=0)]
+        with np.errstate(invalid="ignore"):  # identical points have no variance to share out
+            chain(steps[:-1], steps[-1]).fit(data.X, data.y)
         return steps
 
     @cached_property
@@ -59,14 +72,22 @@ class Problem:
         if not self.projection:
             return self.data
         X = self._project(self.data.X) if len(self.data) else np.empty((0, 2))
-        shares = self.projection[-1].explained_variance_ratio_
+        shares = np.nan_to_num(self.projection[-1].explained_variance_ratio_)
         names = tuple(f"component {k + 1} ({shares[k]:.0%} of the variance)" for k in (0, 1))
         return replace(self.data, X=X, names=names, named=False)
 
     @property
     def later_steps(self) -> list[Any]:
         """The unfitted steps from the picture's coordinates to the estimator."""
-        return [*([] if self.projection else self._scaler), *map(clone, self.steps)]
+        if self.projection:
+            return [clone(step) for step in self.steps[len(self._leading_steps) :]]
+        output = "pandas" if self.passes_frames else None
+        return [*(s.set_output(transform=output) for s in self._scaler), *map(clone, self.steps)]
+
+    @property
+    def passes_frames(self) -> bool:
+        """Arrays are quicker, but the user's own steps may ask for columns by name."""
+        return bool(self.steps) and self.shown.named
 
     @cached_property
     def hint(self) -> str:
@@ -82,15 +103,15 @@ class Problem:
     @cached_property
     def prepared(self) -> tuple[list[Any], Any, np.ndarray]:
         """The later steps, fitted, with the X and y that they hand to the estimator."""
-        steps, rows = self.later_steps, self.training_rows
-        X, y = self.shown.X[rows], self.shown.y[rows]
+        steps, training = self.later_steps, self.shown.rows(self.training_rows)
+        X, y = training.table() if self.passes_frames else training.X, training.y
         for step in steps:
             X = step.fit_transform(X, y)
         return steps, X, y
 
     def gamma(self, rule: str) -> float:
         """What gamma="scale" or "auto" comes to here."""
-        return 1.0 if self.hint else scale_gamma(self.prepared[1], rule)
+        return 1.0 if self.hint else scale_gamma(dense(self.prepared[1]), rule)
 
     def features_at(self, x: float, y: float, like: Floats | None = None) -> Floats:
         """The whole row that is drawn at (x, y), and is otherwise like the one given."""
@@ -111,6 +132,10 @@ class Problem:
     @property
     def _scaler(self) -> list[Any]:
         return [StandardScaler()] if self.standardize else []
+
+    @property
+    def _leading_steps(self) -> list[Any]:
+        return list(takewhile(lambda step: isinstance(step, _BEFORE_PROJECTING), self.steps))
 
     def _project(self, X: Floats) -> Floats:
         for step in self.projection:
@@ -144,7 +169,7 @@ class Fit:
     def model(self) -> Any:
         """The estimator, behind any steps, as a model that takes the user's features."""
         first, *rest = [*self.problem.projection, *self.machine.steps, self.machine.estimator]
-        if self.problem.data.named:
+        if self.problem.data.named and not self.problem.passes_frames:
             # Fitted on an array for speed, it is told the names that a frame would have given it.
             first = copy.copy(first)
             first.feature_names_in_ = np.array(self.problem.data.names, dtype=object)
