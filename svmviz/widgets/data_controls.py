@@ -17,9 +17,11 @@ class DataControls:
 
     def __init__(self, sheet: Sheet, standardize: bool, controls: dict[str, Any]) -> None:
         self._controls = controls
-        self._own = sheet.origin if sheet.source.name == OWN_DATA else None
+        self._own = sheet if sheet.source.name == OWN_DATA else None
         self._names: tuple[str, ...] = ()
         self._columns: tuple[int, ...] | None = None
+        self._picked: dict[tuple[str, ...], tuple[int, ...] | None] = {}
+        self._has_choice = False
         names = [OWN_DATA] * (self._own is not None) + dataset_names(sheet.data.task)
         name, size, noise, held_out = sheet.source
         controls["dataset"] = menu("data set", [(n.replace("_", " "), n) for n in names], name)
@@ -35,12 +37,14 @@ class DataControls:
         """The points that the data set, size and noise now call for."""
         source = Source(*(self._controls[name].value for name in _SOURCE))
         if source.name == OWN_DATA and self._own is not None:
-            return Sheet.of(self._own, source)
+            return self._own
         return Sheet.load(source, current.data.task)
 
     def match(self, sheet: Sheet, columns: tuple[int, ...] | None = None) -> None:
-        """Show this sheet's source. If its columns are new, start on `columns` or on them all."""
+        """Show this sheet's source. New columns start as last picked, or on `columns`, or all."""
         controls, names = self._controls, sheet.data.names
+        if sheet.source.name == OWN_DATA:
+            self._own = sheet
         for name, value in zip(_SOURCE, sheet.source, strict=True):
             controls[name].value = value
         for name in ("size", "noise"):
@@ -51,14 +55,17 @@ class DataControls:
             listed = [(name, name) for name in names]
             controls["x_column"].options = [(COMPONENTS, COMPONENTS), *listed]
             controls["y_column"].options = [(NO_COLUMN, NO_COLUMN), *listed]
-            self._set(columns or (None if len(names) > 2 else tuple(range(len(names)))))
+            everything = None if len(names) > 2 else tuple(range(len(names)))
+            columns = self._picked.get(names, columns or everything)
+            self._has_choice = len(names) > 2 or columns != everything
+            self._set(columns)
 
     def columns(self) -> tuple[int, ...] | None:
         """The picked columns, or None for components. Picking one twice swaps the two."""
         across, up = (self._controls[name].index - 1 for name in ("x_column", "y_column"))
         before = self._columns
-        if across < 0:
-            self._set(None)
+        if across < 0:  # two columns or fewer need no projection
+            self._set(None if len(self._names) > 2 else tuple(range(len(self._names))))
         elif before is None and up in (-1, across):
             self._set((across, int(across == 0)))
         elif up == across:
@@ -68,9 +75,8 @@ class DataControls:
         return self._columns
 
     def _set(self, columns: tuple[int, ...] | None) -> None:
-        self._columns = columns
+        self._columns = self._picked[self._names] = columns
         across, up, *_ = (*(columns or ()), -1, -1)
         self._controls["x_column"].index, self._controls["y_column"].index = across + 1, up + 1
-        has_choice = len(self._names) > 2 or columns != tuple(range(len(self._names)))
-        set_shown(self._controls["x_column"], has_choice)
-        set_shown(self._controls["y_column"], has_choice and columns is not None)
+        set_shown(self._controls["x_column"], self._has_choice)
+        set_shown(self._controls["y_column"], self._has_choice and columns is not None)

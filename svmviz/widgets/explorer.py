@@ -108,7 +108,7 @@ class Explorer(App):
         self._on(self._parameters.names, self._refit)
         self._on([*LAYERS, "tool"], self._refit)
         self._on(["dataset", "size", "noise"], self._load)
-        self._on(["held_out"], self._split)
+        self._on(["held_out"], self._pose)
         self._on(["x_column", "y_column", "standardize"], lambda: self._pose(is_new=True))
         for name, action in (
             ("undo", history.undo),
@@ -133,14 +133,12 @@ class Explorer(App):
         history.record(new, amend=old.source.name == new.source.name and not old.is_edited)
         self._pose()
 
-    def _split(self) -> None:
-        history = self._editor.history
-        history.sheet = history.sheet.split(self.controls["held_out"].value)
-        self._pose()
-
     def _pose(self, is_new: bool = False) -> None:
         """Make the problem anew. If it is another, and not just edited, start the view over."""
-        old, sheet = self._problem, self._editor.history.sheet
+        history, share = self._editor.history, self.controls["held_out"].value
+        if history.sheet.source.held_out != share:  # a setting, which undo leaves alone
+            history.sheet = history.sheet.split(share)
+        old, sheet = self._problem, history.sheet
         is_new = is_new or sheet.origin is not old.sheet.origin
         with self._quietly():
             self._data_controls.match(sheet)

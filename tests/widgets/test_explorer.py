@@ -291,3 +291,32 @@ def test_a_pipeline_may_ask_for_columns_by_name(standardize):
 def test_identical_points_have_components_with_no_variance():
     lab = svmviz.explore(np.ones((60, 3)), y)
     assert lab.scene().panels["data"].x.label == "component 1 (0% of the variance)"
+
+
+def test_your_data_is_as_you_left_it_after_a_look_at_another_set():
+    lab = svmviz.explore(*CANCER, features=["mean area", "mean texture"], held_out=[3, 4])
+    gesture(lab, "click", x=500.0, y=20.0)
+    before = lab.X
+    lab.controls["dataset"].value = "moons"
+    lab.controls["dataset"].value = "your data"
+    pd.testing.assert_frame_equal(lab.X, before)
+    lab.controls["undo"].click()
+    lab.controls["undo"].click()
+    pd.testing.assert_frame_equal(lab.X, before)
+
+
+def test_undo_takes_back_the_edit_and_leaves_the_held_out_share():
+    lab = svmviz.explore(X, y)
+    gesture(lab, "click")
+    lab.controls["held_out"].value = 0.2
+    lab.controls["undo"].click()
+    assert (lab.controls["held_out"].value, len(lab.y), len(lab.held_out[1])) == (0.2, 48, 12)
+
+
+def test_the_pickers_of_two_columns_stay_and_never_project():
+    lab = svmviz.explore(pd.DataFrame(X, columns=["a", "b"]), y, features="a")
+    lab.controls["y_column"].value = "b"
+    assert lab.controls["y_column"].layout.display is None
+    lab.controls["x_column"].value = "principal components"
+    assert isinstance(lab.model, svmviz.SVC)
+    assert list(lab.X) == ["a", "b"]
