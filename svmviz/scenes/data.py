@@ -1,5 +1,6 @@
 """The user's table, checked and copied into plain arrays."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -61,7 +62,7 @@ def read_data(
     """Copy the chosen columns of `X`, and `y`, or raise a ValueError that names what is wrong."""
     frame = as_frame(X)
     named = hasattr(X, "columns")
-    names = [str(name) for name in frame.columns] if named else _default_names(frame.shape[1])
+    names = _told_apart(frame.columns) if named else _default_names(frame.shape[1])
     chosen = range(len(names)) if features is None else find_columns(features, frame.columns)
     if len(frame) == 0 or len(chosen) == 0:
         raise ValueError(f"X has no {'columns' if len(frame) else 'rows'}.")
@@ -74,7 +75,7 @@ def read_data(
         task,
         classes=_sorted_labels(targets) if task == "classes" else np.empty(0),
         names=tuple(names[k] for k in chosen),
-        named=named and all(isinstance(name, str) for name in frame.columns),
+        named=named and names == list(frame.columns),
         target_name=str(getattr(y, "name", None) or "y"),
     )
 
@@ -94,7 +95,7 @@ def as_frame(X: Any) -> pd.DataFrame:
     if X.ndim != 2:
         raise ValueError(
             f"X must be a table, with a row for each point and rows of equal length, but its shape "
-            f"is {X.shape}. For a single feature use X.reshape(-1, 1)."
+            f"is {X.shape}. For a single feature use X.reshape(-1, 1), or X.to_frame()."
         )
     return pd.DataFrame(X)
 
@@ -158,14 +159,26 @@ def read_targets(y: Any, count: int, task: Task) -> np.ndarray:
     missing = np.flatnonzero(pd.isna(np.array(y, dtype=object)))
     if len(missing):
         raise ValueError(f"y holds NaN (a missing label), first in row {missing[0]}.")
-    # Booleans and integers that arrive boxed as objects are labels like any other.
-    return np.array(targets.tolist()) if targets.dtype == object else targets
+    if targets.dtype == object:  # booleans and integers that arrive boxed are labels like any other
+        targets = np.array(targets.tolist())
+    # Other objects, such as the intervals of pandas.cut, can be labels only as text.
+    return targets.astype(str) if targets.dtype == object else targets
 
 
 def _sorted_labels(labels: np.ndarray) -> np.ndarray:
     if labels.dtype.kind == "f" and (labels != np.round(labels)).any():
         raise ValueError("y holds continuous values, not class labels. For regression use SVR.")
     return np.unique(labels)
+
+
+def _told_apart(columns: pd.Index) -> list[str]:
+    """The names as text, with a number after each repeat."""
+    seen: Counter[str] = Counter()
+    names = []
+    for name in map(str, columns):
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
 
 
 def _default_names(count: int) -> list[str]:

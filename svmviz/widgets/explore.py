@@ -50,7 +50,7 @@ def explore(
     standardize : bool
         Whether to start with the features standardised. The axes stay in your units.
     held_out : float or list of int
-        The share of each class, or the rows, to keep out of training.
+        The share of each class, or the rows (by position, or as a mask), to keep out of training.
     classes : list, optional
         Labels to offer for new points, besides those in `y`.
     dataset, size, noise
@@ -70,7 +70,8 @@ def explore(
     # A plain scaler at the head of a pipeline is what the switch stands for.
     if steps and repr(steps[0]) == repr(StandardScaler()):
         steps, standardize = steps[1:], True
-    share = held_out if isinstance(held_out, int | float) else 0.0
+    rows: Any = held_out if np.ndim(held_out) else None
+    share = float(np.asarray(held_out or 0)) if rows is None else 0.0
 
     if X is None and y is None:
         sheet = Sheet.load(Source(dataset or dataset_names(task)[0], size, noise, share), task)
@@ -87,14 +88,16 @@ def explore(
         sheet = Sheet.of(data, Source(OWN_DATA, size, noise, share))
         count = len(data.names) if features is None else np.size(features)
         picked = list(range(count)) if count <= 2 else None
-    if not isinstance(held_out, int | float):
-        sheet = _holding_out(sheet, held_out)
+    if rows is not None:
+        sheet = _holding_out(sheet, np.asarray(rows))
 
     start = Problem(sheet, tuple(picked) if picked else None, bool(standardize), tuple(steps))
     return Explorer(start, estimator, read_layers(layers), controls)
 
 
-def _holding_out(sheet: Sheet, rows: Sequence[int]) -> Sheet:
+def _holding_out(sheet: Sheet, rows: np.ndarray) -> Sheet:
+    if rows.dtype == bool and len(rows) == len(sheet.data):
+        rows = np.flatnonzero(rows)
     held_out = np.isin(sheet.ids, rows)
     if held_out.sum() != len(rows):
         raise ValueError(f"held_out must list different rows from 0 to {len(sheet.data) - 1}.")

@@ -320,3 +320,25 @@ def test_the_pickers_of_two_columns_stay_and_never_project():
     lab.controls["x_column"].value = "principal components"
     assert isinstance(lab.model, svmviz.SVC)
     assert list(lab.X) == ["a", "b"]
+
+
+def test_columns_of_one_name_are_told_apart():
+    frame = pd.DataFrame(np.column_stack([X, X[:, 0] ** 2]), columns=["a", "b", "a"])
+    lab = svmviz.explore(frame, y)
+    lab.controls["x_column"].value = "a (2)"
+    assert (frame.iloc[:, [2, 0]].to_numpy() == lab.X).all()
+    assert svmviz.step_through(frame, y).model.n_features_in_ == 3
+    assert np.array_equal(svmviz.explore(frame, y, features=[2, 1]).X, frame.iloc[:, [2, 1]])
+
+
+@pytest.mark.parametrize("labels", [pd.interval_range(0, 2), pd.date_range("2020", periods=2)])
+def test_intervals_and_dates_are_labels(labels):
+    lab, scope = svmviz.explore(X, labels[y], tol=1e-6), {}
+    exec(lab.code(), scope)
+    for model in lab.model, scope["lab"].model:
+        assert_same_scores(model, svm.SVC(tol=1e-6).fit(X, y), X)
+
+
+def test_held_out_takes_a_mask_or_any_kind_of_number():
+    assert (svmviz.explore(X, y, held_out=X[:, 0] > 1).held_out[0] == X[X[:, 0] > 1]).all()
+    assert len(svmviz.explore(X, y, held_out=np.float32(0.5)).y) == 30

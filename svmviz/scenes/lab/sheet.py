@@ -161,7 +161,8 @@ def read_own_data(
             with suppress(ValueError):
                 as_numbers(frame.iloc[:, position], "")
                 others.append(position)
-        features = [frame.columns[position] for position in [*picked, *sorted(others)]]
+        repeats = frame.columns.duplicated()  # only its position names such a column
+        features = [k if repeats[k] else frame.columns[k] for k in [*picked, *sorted(others)]]
     data = read_data(X, y, task, features)
     if task == "classes" and classes is not None:
         data = replace(data, classes=np.union1d(data.classes, classes))

@@ -29,10 +29,10 @@ def source_code(problem: Problem, estimator: Any, layers: Iterable[str]) -> str:
         lines = [f"X = {table}"]
         arguments["X"] = "X"
         if data.task != "novelty":
-            lines.append(f"y = {_rows(data.y.tolist())}")
+            lines.append(f"y = {_rows(_plain(data.y))}")
             arguments["y"] = "y"
         if data.task == "classes" and len(np.unique(data.codes)) < len(data.classes):
-            arguments["classes"] = repr(data.classes.tolist())
+            arguments["classes"] = repr(_plain(data.classes))
         if sheet.held_out.any():
             arguments["held_out"] = _rows(np.flatnonzero(sheet.held_out).tolist())
     else:
@@ -48,6 +48,11 @@ def source_code(problem: Problem, estimator: Any, layers: Iterable[str]) -> str:
     call = "".join(f"    {name}={value},\n" for name, value in arguments.items())
     sections = ["\n".join(sorted(writer.imports)), *lines, f"lab = svmviz.explore(\n{call})\nlab"]
     return "\n\n".join(sections) + "\n"
+
+
+def _plain(labels: np.ndarray) -> list[Any]:
+    """Labels as values that Python reads back with no import: dates become text."""
+    return (labels.astype(str) if labels.dtype.kind in "mM" else labels).tolist()
 
 
 def _rows(values: list[Any]) -> str:
