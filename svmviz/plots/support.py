@@ -17,7 +17,7 @@ from svmviz.plots.painter import LITERAL, Painter
 from svmviz.plots.view import show_panel
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Data
-from svmviz.scenes.decision import data_for, training_rows
+from svmviz.scenes.decision import data_for, past_steps, training_rows
 from svmviz.scenes.machine import Machine, read_model
 from svmviz.scenes.marks import Marks, Panel, Paths, Text, rectangle, segment
 from svmviz.scenes.numbers import number
@@ -65,7 +65,7 @@ def plot_kkt(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Ch
     >>> svmviz.plot_kkt(model, X, y).table_["λ"].round(3).tolist()
     [0.0, 0.5, 0.5]
     """
-    machine, data, standing = _trained(model, X, y)
+    machine, data, standing = _trained(*past_steps(read_model(model), X), y)
     epsilon = getattr(machine.estimator, "epsilon", 0.0)
     if isinstance(machine.estimator, NuSVR) and (standing.roles == FREE).any():
         # It finds its own ε, and keeps no record of it.
@@ -128,7 +128,7 @@ def plot_support_images(
     """
     if not isinstance(per_class, int | np.integer) or per_class < 1:
         raise ValueError(f"per_class must be a whole number of at least 1, but is {per_class!r}.")
-    _, data, standing = _trained(model, X, y)
+    _, data, standing = _trained(read_model(model), X, y)
     pictures = _pictures(data.X, shape)
     # Of those that share the largest λ, the one with the most slack comes first.
     order = np.lexsort((-standing.slack, -standing.lambdas))[: np.count_nonzero(standing.lambdas)]
@@ -171,8 +171,7 @@ def plot_support_images(
     return Chart(ax, ax.get_figure(root=True), painter.artists | images, legend, table_=shown)  # type: ignore[arg-type]
 
 
-def _trained(model: Any, X: Any, y: Any) -> tuple[Machine, Data, Standing]:
-    machine = read_model(model)
+def _trained(machine: Machine, X: Any, y: Any) -> tuple[Machine, Data, Standing]:
     support = support_of(machine)
     if support is None or len(support.rows) == 0:
         raise ValueError(

@@ -13,7 +13,7 @@ from svmviz.plots.layout import Views, new_figure, paint_row
 from svmviz.plots.view import View, show_panel
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import read_data
-from svmviz.scenes.decision import data_for
+from svmviz.scenes.decision import data_for, past_steps
 from svmviz.scenes.layers import chosen
 from svmviz.scenes.machine import read_model
 from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, rectangle
@@ -53,6 +53,7 @@ def plot_losses(
     machine = read_model(model)
     if machine.task == "novelty" or machine.layout == "labels":
         raise ValueError(f"Losses need an SVM's scores and targets, but the model is {model!r}.")
+    machine, X = past_steps(machine, X)
     data = data_for(machine, X, y)
     margins = measure(machine, data, None).margins
     if machine.task == "classes":

@@ -121,6 +121,19 @@ def data_for(machine: Machine, X: Any, y: Any) -> Data:
     return replace(data, classes=machine.classes)
 
 
+def past_steps(machine: Machine, X: Any) -> tuple[Machine, Any]:
+    """The estimator alone, and X as it sees it, for pictures that show no features.
+
+    Steps that do more than scale may take what a plane cannot: text, or missing values.
+    """
+    if machine.only_scales:
+        return machine, X
+    frame, names = as_frame(X), getattr(machine.steps[0], "feature_names_in_", ())
+    by_name = len(names) > 0 and hasattr(X, "columns")
+    table = frame.iloc[:, find_columns(list(names), frame.columns)] if by_name else frame.to_numpy()
+    return replace(machine, steps=()), machine.transform(table)
+
+
 def plane_columns(plane: Sequence[Column] | None, data: Data) -> Sequence[int]:
     """The positions of the columns on the axes."""
     if plane is None:

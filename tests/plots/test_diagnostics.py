@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 from scipy.stats import mannwhitneyu
 from sklearn import svm
+from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import svmviz
 from svmviz.datasets import load
@@ -252,3 +254,15 @@ def test_bad_input_is_named_and_opens_no_figure(call, message):
     with pytest.raises(ValueError, match=message):
         call(svmviz.SVC().fit(*MOONS), *MOONS)
     assert plt.get_fignums() == []
+
+
+def test_text_and_missing_values_are_the_pipelines_business():
+    X, y = svmviz.datasets.load("moons", n=40)
+    frame = pd.DataFrame({"a": X[:, 0], "town": np.where(X[:, 1] > 0, "north", "south")})
+    frame.loc[3, "a"] = np.nan
+    prepare = make_column_transformer((SimpleImputer(), ["a"]), (OneHotEncoder(), ["town"]))
+    model = make_pipeline(prepare, svmviz.SVC()).fit(frame, y)
+    margins = (2 * y - 1) * model.decision_function(frame)
+    table = svmviz.plot_kkt(model, frame[["town", "a"]], y).table_
+    assert table["y·f"].to_numpy() == pytest.approx(margins)
+    assert svmviz.plot_losses(model, frame, y).ax_.collections
