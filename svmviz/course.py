@@ -63,9 +63,20 @@ def binder_badge(url: str, ref: str = "HEAD") -> str:
 
 def warm_up() -> None:
     """Use each compiled loop once, which leaves its machine code in numba's cache."""
-    X, y = svmviz.datasets.load("moons", n=60)
+    X, y = svmviz.datasets.load("three_classes", n=300)
     for kernel in ("linear", "poly", "rbf", "laplacian", "intersection"):
-        svmviz.SVC(kernel=kernel).fit(abs(X), y).predict(abs(X))
-    for widget in (svmviz.explore(), svmviz.step_through(), svmviz.race()):
+        for solver in ("smo", "interior_point"):
+            svmviz.SVC(kernel=kernel, solver=solver).fit(abs(X), y).predict(abs(X))
+    wide = X.repeat(32, axis=1)  # Many features take another path through the kernels.
+    for model in (svmviz.SVC(), svmviz.WestonWatkinsSVC(), svmviz.CoreVectorSVC()):
+        model.fit(X, y).predict(X)
+        model.fit(wide, y).predict(wide)
+    # A linear fit on many rows is solved in the primal.
+    svmviz.SVC(kernel="linear").fit(*svmviz.datasets.load("moons", n=100_000))
+    recorded = [svmviz.SVC(), svmviz.SVC(selection="platt"), svmviz.CoreVectorSVC()]
+    recorded += [svmviz.PegasosSVC(kernel=name, max_iter=2, tol=None) for name in ("linear", "rbf")]
+    widgets = [svmviz.step_through(model=model) for model in recorded]
+    widgets += [svmviz.explore(kernel=name) for name in ("linear", "poly", "rbf", "sigmoid")]
+    for widget in widgets:
         widget.figure()
         widget.close()

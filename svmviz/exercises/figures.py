@@ -19,7 +19,7 @@ _INK, _MUTED, _ACCENT = (THEMES["light"][name] for name in ("ink", "muted", "acc
 def panels(count: int = 1, height: float = 3.6) -> Any:
     """Return the axes of a new figure: one, or a row of them."""
     size = (6.0 if count == 1 else min(4.4 * count, 10.5), height)
-    return plt.subplots(1, count, figsize=size, layout="constrained")[1]
+    return plt.subplots(1, count, figsize=size, layout="compressed")[1]
 
 
 def points(X: Floats, y: Any, ax: Axes | None = None, title: str = "") -> Axes:
