@@ -66,6 +66,8 @@ def shown(value: Any) -> str:
     """A value on one line, short enough to check by hand."""
     if isinstance(value, tuple):
         return "(" + ", ".join(map(shown, value)) + ")"
+    if isinstance(value, bool | np.bool_):
+        return str(value)
     if not isinstance(value, np.ndarray | np.number | int | float | list):
         return repr(value)
     if np.size(value) > 16:

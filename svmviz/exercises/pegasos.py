@@ -20,7 +20,7 @@ def best_bias(g: Floats, y: Floats) -> float:
 
 
 def kernel_score(counts: Floats, y: Floats, k: Floats, rho: float, t: int) -> float:
-    return (counts * y) @ k / (rho * t)
+    return float((counts * y) @ k) / (rho * t)
 
 
 def _samples() -> Iterator[Case]:

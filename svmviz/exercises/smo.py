@@ -49,6 +49,7 @@ def _lines() -> Iterator[Case]:
 def _standings() -> Iterator[Case]:
     yield np.array([-2, -0.5, 1, 3]), np.array([0, 1, 1, 1]) > 0, np.array([1, 1, 1, 0]) > 0
     yield np.array([0.5, -0.25, 2]), np.array([1, 0, 1]) > 0, np.array([0, 1, 0]) > 0
+    yield np.array([-1, 0.5, 2]), np.array([1, 1, 0]) > 0, np.array([0, 1, 1]) > 0
     yield np.array([0.1, 0.4, -0.3]), np.ones(3, bool), np.ones(3, bool)
 
 

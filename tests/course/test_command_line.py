@@ -1,0 +1,68 @@
+import subprocess
+import sys
+
+import pytest
+
+from svmviz import course
+from svmviz.__main__ import main
+
+
+def test_lessons_are_copied_and_a_learners_work_is_kept(tmp_path, capsys):
+    folder = tmp_path / "my course"
+    subprocess.run([sys.executable, "-m", "svmviz", "lessons", folder], check=True)
+    first, second, *_ = originals = course.lessons()
+    assert all((folder / path.name).read_bytes() == path.read_bytes() for path in originals)
+
+    (folder / first.name).write_text("my work")
+    (folder / second.name).unlink()
+    main(["lessons", str(folder)])
+    assert (folder / first.name).read_text() == "my work"
+    assert (folder / second.name).read_bytes() == second.read_bytes()
+    assert capsys.readouterr().out.startswith(f"kept your {first.name}\ncopied {second.name}\n")
+
+
+def test_lessons_are_found_inside_an_installed_package(tmp_path, monkeypatch):
+    monkeypatch.setattr(course, "_PACKAGE", tmp_path / "svmviz")
+    with pytest.raises(FileNotFoundError, match="lessons are missing"):
+        course.lessons()
+    shipped = tmp_path / "svmviz/notebooks/00_tour.ipynb"
+    shipped.parent.mkdir(parents=True)
+    shipped.touch()
+    assert course.lessons() == [shipped]
+
+
+def test_a_file_in_the_folders_place_is_a_plain_error(tmp_path, capsys):
+    (tmp_path / "taken").write_text("mine")
+    with pytest.raises(SystemExit, match="1"):
+        main(["lessons", str(tmp_path / "taken")])
+    assert "taken" in capsys.readouterr().err
+    assert (tmp_path / "taken").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "spec"),
+    [
+        (["https://github.com/OWNER/REPO/"], "gh/OWNER/REPO/HEAD"),
+        (["git@github.com:OWNER/REPO.git", "--ref", "term/1"], "gh/OWNER/REPO/term%2F1"),
+        (["https://gitlab.com/GROUP/SUB/REPO.git"], "gl/GROUP%2FSUB%2FREPO/HEAD"),
+        (["https://git.example/a/b.git"], "git/https%3A%2F%2Fgit.example%2Fa%2Fb.git/HEAD"),
+    ],
+)
+def test_the_badge_opens_the_tour(arguments, spec, capsys):
+    main(["binder-link", *arguments])
+    tour = f"notebooks/{course.lessons()[0].name}"
+    assert capsys.readouterr().out.endswith(f"/v2/{spec}?urlpath=lab/tree/{tour})\n")
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("REPO", "repository's address"),
+        ("https://github.com/OWNER/REPO/tree/main", "--ref"),
+        ("https://name:word@git.example/a/b", "login"),
+    ],
+)
+def test_a_bad_address_names_its_fault(url, cause, capsys):
+    with pytest.raises(SystemExit, match="1"):
+        main(["binder-link", url])
+    assert cause in capsys.readouterr().err

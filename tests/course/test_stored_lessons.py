@@ -1,0 +1,44 @@
+"""What a reader finds in the notebooks before running them."""
+
+import re
+
+import nbformat
+import pytest
+
+from svmviz.course import lessons
+from tests.course.regenerate import WIDGET
+
+each_lesson = pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
+
+
+def test_the_course_is_whole_and_small():
+    assert [int(path.name[:2]) for path in lessons()] == list(range(12))
+    assert sum(path.stat().st_size for path in lessons()) < 10_000_000
+
+
+@each_lesson
+def test_every_cell_has_run_so_that_nbval_compares_it(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for cell in cells:
+        assert not re.search("nbval", cell.source + str(cell.metadata), re.IGNORECASE)
+        assert all(out.output_type != "error" for out in cell.outputs)
+        assert all(out.get("name") != "stderr" for out in cell.outputs)
+
+
+@each_lesson
+def test_widgets_are_stored_as_pictures(path):
+    notebook = nbformat.read(path, 4)
+    bundles = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
+    widgets = [data for data in bundles if data.get("text/plain", "").startswith("<svmviz.")]
+    assert widgets
+    assert all("image/png" in data for data in widgets)
+    assert all(WIDGET not in data for data in bundles)
+    assert "widgets" not in notebook.metadata
+
+
+@each_lesson
+def test_links_lead_to_lessons(path):
+    links = set(re.findall(r"\]\((\w+\.ipynb)\)", path.read_text(encoding="utf-8")))
+    assert links
+    assert links <= {lesson.name for lesson in lessons()}
