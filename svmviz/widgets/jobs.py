@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,7 +59,8 @@ class Runner:
         job = _Job(work, deliver)
         with self.lock:
             self._job = job
-        threading.Thread(target=self._run, args=(job,), daemon=True).start()
+        # ipykernel keeps in the context which cell a widget's messages belong to.
+        threading.Thread(target=copy_context().run, args=(self._run, job), daemon=True).start()
         job.done.wait(0 if self._behind else _PATIENCE)
         with self.lock:
             if job is self._job and (job.error or not job.done.is_set()):
@@ -117,10 +119,12 @@ class Runner:
             job.error = error
         finally:
             with self.lock:
-                if job is self._job:
-                    self._say("", describe(job.error) if job.error else job.warning)
                 self._finished_at = time.monotonic()
-                job.done.set()
+                try:
+                    if job is self._job:
+                        self._say("", describe(job.error) if job.error else job.warning)
+                finally:  # whoever waits must never wait for ever
+                    job.done.set()
 
 
 def describe(error: Exception) -> str:

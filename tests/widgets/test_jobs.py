@@ -1,5 +1,6 @@
 import threading
 import time
+from contextvars import ContextVar
 
 import pytest
 from threadpoolctl import threadpool_info
@@ -76,3 +77,23 @@ def test_the_users_blas_threads_come_back(runner):
     runner.submit(threads, during.extend)
     runner.finish()
     assert (set(during), threads()) == ({1}, before)
+
+
+def test_a_job_sees_its_submitters_context(runner):
+    cell, seen = ContextVar("cell"), []
+    cell.set("this one")
+    runner.submit(cell.get, seen.append)
+    runner.finish()
+    assert seen == ["this one"]
+
+
+def test_waiting_ends_even_if_the_page_cannot_be_told(monkeypatch):
+    def unreachable(status, error):
+        if error:
+            raise LookupError
+
+    monkeypatch.setattr(threading, "excepthook", lambda _: None)
+    runner = Runner(unreachable)
+    runner.submit(lambda: 1 / 0, print)
+    with pytest.raises(ZeroDivisionError):
+        runner.finish()
