@@ -1,6 +1,7 @@
 """Lay a whole scene out as one matplotlib figure."""
 
 import io
+import math
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -10,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
+from svmviz.plots.folding import LINE, extent, folded_label, folded_tick
 from svmviz.plots.painter import LITERAL, PIXEL, Painter
 from svmviz.scenes.marks import Panel, Scene, legend_entries
 
@@ -81,6 +83,10 @@ class SceneFigure:
             replace(axis, ticks=ticks)
             for axis, ticks in zip((panel.x, panel.y), panel.ticks, strict=True)
         )
+        if panel.x.ticks is None and x.ticks:  # of long numbers, only as many as fit
+            letters, _ = extent(*(text for _, text in x.ticks))
+            stride = math.ceil(len(x.ticks) * _LETTER * (letters + 1) / panel.size[0])
+            x = replace(x, ticks=x.ticks[::stride])
         painter = self.painters[name]
         painter.frame(replace(panel, x=x, y=y, title=""))
         painter.ax.minorticks_off()
@@ -156,7 +162,18 @@ def _rows(panels: Mapping[str, Panel]) -> Iterator[dict[str, Panel]]:
 
 def _gutters(panel: Panel) -> tuple[int, int]:
     """The pixels to the left of a panel and below it."""
-    return (8, 8) if panel.is_bare else (_LEFT, _BOTTOM)
+    if panel.is_bare:
+        return 8, 8
+    (_, tick_lines), (letters, _) = (
+        extent(*(folded_tick(text) for _, text in ticks)) for ticks in panel.ticks
+    )
+    below, beside = (
+        LINE * folded_label(axis.label, side).count("\n")
+        for axis, side in zip((panel.x, panel.y), panel.size, strict=True)
+    )
+    return max(_LEFT, 34 + round(_LETTER * letters)) + beside, _BOTTOM + below + LINE * (
+        tick_lines - 1
+    )
 
 
 def _width(panel: Panel) -> int:

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
 
+from svmviz.plots.folding import extent, folded_tick
 from svmviz.plots.layout import Chart
 from svmviz.plots.painter import LITERAL, theme_of
 from svmviz.scenes.style import class_colour
@@ -36,9 +37,9 @@ def heat_map(
         yticklabels=False,
     )
     for axis, index in ((ax.xaxis, table.columns), (ax.yaxis, table.index)):
-        axis.set_ticks(np.arange(len(index)) + 0.5, [str(name) for name in index], **LITERAL)
+        axis.set_ticks(np.arange(len(index)) + 0.5, list(map(folded_tick, index)), **LITERAL)
         axis.set_label_text(index.name or "", **LITERAL)
-    if max(len(str(name)) for name in table.columns) * len(table.columns) > 54:
+    if extent(*map(folded_tick, table.columns))[0] * len(table.columns) > 54:
         for label in ax.get_xticklabels():
             label.set(rotation=40, ha="right", rotation_mode="anchor")
     ax.tick_params(length=0)

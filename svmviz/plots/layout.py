@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from svmviz.plots.folding import LINE, extent
 from svmviz.plots.painter import Painter
 from svmviz.plots.view import View
 from svmviz.scenes.marks import Marks, Panel, Points, legend_entries
@@ -67,7 +68,9 @@ def paint_row(axes: Iterable[Axes], panels: Sequence[Panel], legends: bool = Fal
         if panel.keep_shape:
             ax.set_box_aspect(panel.size[1] / panel.size[0])
         if legends:
-            place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17)}
+            _, tick_lines = extent(*(label.get_text() for label in ax.get_xticklabels()))
+            drop = 0.17 + 0.08 * (tick_lines - 1 + ax.get_xlabel().count("\n"))
+            place = {"loc": "upper center", "bbox_to_anchor": (0.5, -drop)}
             painter.legend(panel, ncols=_legend_columns(panel, panel.size[0] + 40), **place)
         artists.append(painter.artists)
     return artists
@@ -89,6 +92,11 @@ def shared_legend(ax: Axes, panels: Sequence[Panel]) -> None:
     everything = Panel(panels[0].x, panels[0].y, marks)
     columns = _legend_columns(everything, 100 * ax.figure.bbox.width / ax.figure.dpi)
     Painter(ax).legend(everything, ax.figure, loc="outside lower center", ncols=columns)
+    # The figure grows by what long or many names take, so that the plots keep their size.
+    figure: Any = ax.figure
+    below, beside = ax.get_xlabel().count("\n"), ax.get_ylabel().count("\n")
+    taller = 21 * (-(-len(marks) // columns) - 1) + LINE * below
+    figure.set_size_inches(figure.get_size_inches() + np.array([LINE * beside, taller]) / 100)
 
 
 def _legend_columns(panel: Panel, width: float) -> int:

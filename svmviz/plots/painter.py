@@ -16,6 +16,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox, IdentityTransform, TransformedBbox
 
 from svmviz.arrays import Floats
+from svmviz.plots.folding import LETTER, extent, folded_label, folded_tick
 from svmviz.scenes.marks import (
     Bars,
     Image,
@@ -72,11 +73,15 @@ class Painter:
             ax.set_xscale("log")
         if panel.y.log:
             ax.set_yscale("log")
-        for axis, wanted in ((ax.xaxis, panel.x), (ax.yaxis, panel.y)):
-            axis.set_label_text(wanted.label, **LITERAL)
+        width, height = 100 * np.array(ax.bbox.size) / ax.figure.dpi
+        for axis, wanted, side in ((ax.xaxis, panel.x, width), (ax.yaxis, panel.y, height)):
+            axis.set_label_text(folded_label(wanted.label, side), **LITERAL)
             if wanted.ticks is not None:
-                values, texts = [tick[0] for tick in wanted.ticks], [t[1] for t in wanted.ticks]
-                axis.set_ticks(values, texts, **LITERAL)
+                texts = [folded_tick(text) for _, text in wanted.ticks]
+                axis.set_ticks([value for value, _ in wanted.ticks], texts, **LITERAL)
+        digits, _ = extent(*(text for _, text in panel.ticks[0]))
+        if panel.x.ticks is None and not panel.x.log and digits > 4:  # matplotlib counts on three
+            ax.locator_params("x", nbins=max(2, int(width / (LETTER * (digits + 4)))))
         ax.set(xlim=(panel.x.low, panel.x.high), ylim=(panel.y.low, panel.y.high))
         ax.grid(False)
         if panel.title:

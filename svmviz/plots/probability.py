@@ -142,6 +142,8 @@ def _key(ax: Axes, classes: np.ndarray) -> Axes:
     strips = tint(np.tile(np.arange(count), (128, 1)), depth)
     key.imshow(strips, extent=extent, origin="lower", aspect="auto", interpolation="nearest")
     names = [str(label) for label in classes]
+    if max(map(len, names)) > 12:  # no room: the legend tells which colour is which
+        names = [""] * count
     key.set_xticks(range(count), names, rotation=90 * (max(map(len, names)) > 1), **LITERAL)
     key.yaxis.set(ticks_position="right", label_position="right", major_formatter="{x:.0%}")
     key.set_ylabel("probability of the likeliest class")

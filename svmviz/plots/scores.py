@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from svmviz.arrays import Floats
 from svmviz.estimators.one_against_one import class_scores
+from svmviz.plots.folding import LINE, extent, folded_tick
 from svmviz.plots.heat import heat_map
 from svmviz.plots.layout import Chart, axes_or_new
 from svmviz.plots.view import show_panel
@@ -61,8 +62,10 @@ def plot_confusion(
         texts[counts == 0] = ""
     right = int(np.trace(counts))
     title = f"{right:,} of {len(truth):,} right ({percent(right / len(truth))})"
-    side = min(230 + (46 if normalize else 28) * len(classes), 900)
-    ax = axes_or_new(ax, side + 7 * max(len(str(label)) for label in classes), side)
+    letters, lines = extent(*map(folded_tick, classes))
+    cell = max(46 if normalize else 28, 75 * (lines > 1), LINE * lines)
+    side = min(230 + cell * len(classes), 900)
+    ax = axes_or_new(ax, side + 7 * letters + 60 * (lines > 1), side)
     # The square root lets a handful of mistakes show beside hundreds of successes.
     return heat_map(ax, table, texts, PowerNorm(0.5, 0, values.max()), title)
 

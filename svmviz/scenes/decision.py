@@ -61,7 +61,8 @@ def decision_panel(
         marks["errors"] = Points(
             xy[wrong], shape="cross", size=1.25 * sizes[wrong], ids=ids[wrong], label=label
         )
-    return Panel(plane.x, plane.y, marks, plane.caption, _describe(data, standing), keep_shape=True)
+    description = _describe(data, standing)
+    return Panel(plane.x, plane.y, marks, plane.caption, description, keep_shape=plane.has_shape)
 
 
 def fitted_panel(

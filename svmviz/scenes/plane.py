@@ -45,6 +45,11 @@ class Plane:
         return len(self.base) > 2
 
     @property
+    def has_shape(self) -> bool:
+        """Whether stretching the picture would bend angles, which one feature does not have."""
+        return self.columns[1] is not None
+
+    @property
     def caption(self) -> str:
         """What a reader must know about this view, if anything."""
         if not self.is_slice:

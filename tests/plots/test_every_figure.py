@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -65,3 +66,43 @@ def test_only_a_heat_map_imports_seaborn():
     code = "import sys, svmviz; svmviz.plot_decision, svmviz.plot_grid, svmviz.plot_roc; "
     code += "sys.exit('seaborn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+LONG_X = (X * 1e5).set_axis(
+    [
+        f"Household {what} in the last full tax year, in US dollars (self reported)"
+        for what in ("income", "spending")
+    ],
+    axis=1,
+)
+LONG_Y = np.array(
+    [f"customer who {did} within the first year" for did in ("left", "stayed", "paid")]
+)[_codes]
+LONG = {
+    "decision": lambda model: svmviz.plot_decision(model, LONG_X, LONG_Y).figure_,
+    "confusion": lambda model: svmviz.plot_confusion(model, LONG_X, LONG_Y).figure_,
+    "grid": lambda model: svmviz.plot_grid(LONG_X, LONG_Y, C=[1, 10]).figure_,
+    "multiclass": lambda model: svmviz.plot_multiclass(LONG_X, LONG_Y, kernel="rbf").figure_,
+    "probability": lambda model: (
+        svmviz.plot_probability(
+            CalibratedClassifierCV(model, cv=2).fit(LONG_X, LONG_Y), LONG_X, LONG_Y
+        ).figure_
+    ),
+    "explorer": lambda model: svmviz.explore(LONG_X + 1.7e9, LONG_Y).figure(),
+    "one feature": lambda model: svmviz.explore(LONG_X.iloc[:, :1], LONG_Y).figure(),
+    "player": lambda model: svmviz.step_through(LONG_X, LONG_Y).figure(3),
+}
+
+
+@pytest.mark.parametrize("draw", LONG.values(), ids=LONG)
+def test_long_names_are_whole_and_leave_room_for_the_picture(draw):
+    figure = draw(svmviz.SVC().fit(LONG_X, LONG_Y))
+    figure.canvas.draw()
+    ax = figure.axes[0]
+    assert min(ax.bbox.size) > 100
+    for text in [ax.xaxis.label, ax.yaxis.label]:
+        box = text.get_window_extent()
+        assert figure.bbox.contains(*box.min)
+        assert figure.bbox.contains(*box.max)
+    ticks = [label.get_window_extent() for label in ax.get_xticklabels()]
+    assert all(a.x1 < b.x0 for a, b in pairwise(ticks))

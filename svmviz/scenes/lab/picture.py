@@ -60,7 +60,13 @@ def unfitted_scene(problem: Problem, look: Look, last: Scene | None) -> Scene:
         marks["hint"] = Text(at, problem.hint, "muted", offset=(0, -24), size=16)
     description = problem.hint or "The points, with no fit yet."
     panel = Panel(
-        plane.x, plane.y, marks, title, description, keep_shape=True, pointer=look.pointer
+        plane.x,
+        plane.y,
+        marks,
+        title,
+        description,
+        keep_shape=plane.has_shape,
+        pointer=look.pointer,
     )
     return Scene({"data": panel}, facts=() if last is None or problem.hint else last.facts)
 
