@@ -348,7 +348,8 @@ def test_touch_on_a_dense_narrow_screen(browser, lab_server):
         notebook.run("import svmviz")
         picture = start(notebook, FOUR)
         assert picture.canvas.evaluate("c => c.width / c.clientWidth") == pytest.approx(2, abs=0.01)
-        assert control(page, "C").bounding_box()["y"] > picture.canvas.bounding_box()["y"] + 200
+        above = picture.canvas.bounding_box()["y"] - control(page, "C").bounding_box()["y"]
+        assert 0 < above < 250  # the slider and the picture share the screen
         page.touchscreen.tap(*picture.on_page(-1, 0))
         finger = context.new_cdp_session(page)
         for kind, place in [
