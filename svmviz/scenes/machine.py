@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from svmviz.arrays import Floats, Ints
-from svmviz.estimators import vote
+from svmviz.estimators import WestonWatkinsSVC, vote
 from svmviz.kernels import Expansion, Grid, Linear, named_kernel
 from svmviz.scenes.data import Task
 from svmviz.scenes.plane import strips
@@ -97,7 +97,9 @@ class Machine:
     def winners(self, scores: Floats) -> Ints:
         """The place in `classes` of the class that the model predicts."""
         if self.layout == "signed":
-            return (scores[0] >= 0).astype(np.intp)
+            # These two give a score of exactly 0 to the first class, and libsvm to the second.
+            is_strict = isinstance(self.estimator, svm.LinearSVC | WestonWatkinsSVC)
+            return (scores[0] > 0 if is_strict else scores[0] >= 0).astype(np.intp)
         if self.layout == "ovo":
             break_ties = getattr(self.estimator, "break_ties", False)
             return vote(np.moveaxis(scores, 0, -1), len(self.classes), break_ties)

@@ -342,3 +342,10 @@ def test_intervals_and_dates_are_labels(labels):
 def test_held_out_takes_a_mask_or_any_kind_of_number():
     assert (svmviz.explore(X, y, held_out=X[:, 0] > 1).held_out[0] == X[X[:, 0] > 1]).all()
     assert len(svmviz.explore(X, y, held_out=np.float32(0.5)).y) == 30
+
+
+@pytest.mark.parametrize("kind", [svm.LinearSVC, svm.SVC, svmviz.SVC, svmviz.WestonWatkinsSVC])
+def test_a_score_of_zero_counts_as_the_model_predicts(kind):
+    lab = svmviz.explore(np.zeros((3, 2)), [0, 1, 1], model=kind(), held_out=[2])
+    assert lab.model.decision_function(lab.X).tolist() == [0, 0]
+    assert dict(lab.scene().facts)["held out"] == f"{lab.model.score(*lab.held_out):.1%}"
