@@ -36,6 +36,7 @@ class LowRank:
     def __init__(self, features: Floats, y: Floats, p: Floats, delta: float) -> None:
         self.features, self.y, self.p, self.delta = features, y, p, delta  # Row i of V is yᵢφᵢ.
         self.n_unknowns = features.shape[1] + 1
+        self.ridge = np.append(np.ones(features.shape[1]), 0.0)  # ½‖w‖² leaves b alone.
 
     def margins(self, lambdas: Floats, theta: Floats) -> Floats:
         """Return m."""
@@ -50,8 +51,7 @@ class LowRank:
         """Return the solver for this diagonal."""
         # With A = [V y], eliminating Δλ leaves a system in Δθ whose matrix is ridge + AᵀD⁻¹A.
         features, y, weights = self.features[moving], self.y[moving], 1 / np.sqrt(D)
-        ridge = np.append(np.ones(self.n_unknowns - 1), 0.0)
-        normal = np.diag(ridge)
+        normal = np.diag(self.ridge)
         for rows in _weighted_rows(features, weights):
             normal += rows.T @ rows
         try:
@@ -60,13 +60,13 @@ class LowRank:
         except np.linalg.LinAlgError:
             accurate = False
         if not accurate:  # QR gives the same factor without squaring the condition number.
-            lower = triangle(np.diag(ridge), _weighted_rows(features, weights)).T.copy()
+            lower = triangle(np.diag(self.ridge), _weighted_rows(features, weights)).T.copy()
 
         def solve(lambdas: Floats, theta: Floats, right: Floats) -> tuple[Floats, Floats]:
-            signed, pushed = self.y * lambdas, y * right / D
-            in_w = signed @ self.features - theta[:-1] + pushed @ features
-            in_b = signed.sum() - self.delta + pushed.sum()
-            d_theta = _solve_factored(lower, np.append(in_w, in_b))
+            signed, pushed, target = self.y * lambdas, y * right / D, np.empty_like(theta)
+            target[:-1] = signed @ self.features - theta[:-1] + pushed @ features
+            target[-1] = self.y @ lambdas - self.delta + pushed.sum()
+            d_theta = _solve_factored(lower, target)
             return (right - _signed_scores(features, y, d_theta)) / D, d_theta
 
         return solve
