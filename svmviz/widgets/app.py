@@ -56,7 +56,7 @@ class App(ipywidgets.VBox):
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """With a picture for viewers that run no JavaScript, such as GitHub."""
         bundle = super()._repr_mimebundle_(**kwargs)
-        if not self.canvas.status and not self.canvas.error:
+        if not self.canvas.status and not self._runner.has_failed:
             bundle["image/png"] = png(self.figure())
         return bundle
 

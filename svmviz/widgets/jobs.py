@@ -86,6 +86,10 @@ class Runner:
             self._job = None
 
     @property
+    def has_failed(self) -> bool:
+        return self._job is not None and self._job.error is not None
+
+    @property
     def is_busy(self) -> bool:
         job = self._job
         recently = time.monotonic() - self._finished_at < _REST

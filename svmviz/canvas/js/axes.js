@@ -55,12 +55,23 @@ export function paintAxes(context, panel, area, theme) {
 
   const labelAt = Math.max(area.left - Math.max(widestTick(context, panel), 22) - 17, 8);
   Object.assign(context, { font: `13px ${FONT}`, textAlign: "center", fillStyle: theme.ink });
-  context.fillText(panel.x.label, area.left + area.width / 2, bottom + 29, area.width);
+  const across = shortened(context, panel.x.label, area.width + 16);
+  context.fillText(across, area.left + area.width / 2, bottom + 29);
   context.save();
   context.translate(labelAt, area.top + area.height / 2);
   context.rotate(-Math.PI / 2);
-  context.fillText(panel.y.label, 0, 0, area.height);
+  context.fillText(shortened(context, panel.y.label, area.height + 10), 0, 0);
   context.restore();
+}
+
+/** @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
+function shortened(context, text, room) {
+  const letters = [...text];
+  while (letters.length && context.measureText(text).width > room) {
+    letters.pop();
+    text = `${letters.join("")}…`;
+  }
+  return text;
 }
 
 /** The value that lies this share of the way along an axis. @param {Axis} axis @param {number} share */

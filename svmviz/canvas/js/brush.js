@@ -1,11 +1,10 @@
 // Paint marks inside one area of a canvas.
 /** @import { Area, Bars, Held, Label, Mark, Paths, Points, Polygons, Raster, Style } from "./types.js" */
-import { element, sharpContext } from "./dom.js";
 
 export const FONT = "system-ui, -apple-system, 'Segoe UI', sans-serif";
 
 /** Stamping a ready-made marker is several times faster than tracing its outline.
- * @type {Map<string, HTMLCanvasElement>} */
+ * @type {Map<string, ImageBitmap>} */
 const stamps = new Map();
 
 export class Brush {
@@ -68,7 +67,7 @@ export class Brush {
   points(mark, only) {
     const { context } = this;
     const ratio = devicePixelRatio;
-    /** @type {HTMLCanvasElement[]} */
+    /** @type {ImageBitmap[]} */
     const bySize = [];
     context.save();
     context.resetTransform();
@@ -91,10 +90,13 @@ export class Brush {
     const known = stamps.get(key);
     if (known) return known;
     if (stamps.size > 2000) stamps.clear();
-    const stamp = element("canvas");
-    const half = Math.ceil((0.75 * size + mark.width) * devicePixelRatio) / devicePixelRatio;
-    const context = sharpContext(stamp, 2 * half, 2 * half);
     const outline = this.style.shapes[mark.shape];
+    const reach = size * Math.max(...outline.map(Math.abs)) + mark.width / 2;
+    const pixels = Math.max(Math.ceil(reach * devicePixelRatio), 1);
+    const [scrap, half] = [new OffscreenCanvas(2 * pixels, 2 * pixels), pixels / devicePixelRatio];
+    const context = /** @type {OffscreenCanvasRenderingContext2D} */ (scrap.getContext("2d"));
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.lineJoin = "round";
     for (let k = 0; k < outline.length; k += 2) {
       context.lineTo(half + size * outline[k], half - size * outline[k + 1]);
     }
@@ -102,6 +104,7 @@ export class Brush {
     Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: mark.width });
     if (fill) context.fill();
     if (stroke) context.stroke();
+    const stamp = scrap.transferToImageBitmap();
     stamps.set(key, stamp);
     return stamp;
   }

@@ -48,8 +48,8 @@ export class Playback extends EventTarget {
   /** @param {number} index */
   seek(index) {
     this.index = Math.min(Math.max(index, 0), this.last);
-    this.changed();
     this.fetch();
+    this.changed();
     clearTimeout(this.restTimer);
     this.restTimer = setTimeout(() => this.fetch(true), REST);
   }

@@ -74,7 +74,7 @@ export class Stage {
     this.views.forEach((view, k) => (view.panel = scene.panels[k]));
     this.scene = scene;
     this.scenesShown++;
-    this.redraw();
+    this.paint(); // at once, while there is time before the screen's next frame
   }
 
   /** @param {string} status @param {string} error */

@@ -97,8 +97,9 @@ export class Transport {
       button.ariaDisabled = `${playback.target(jump) < 0}`;
     });
     const scene = playback.frames.get(index);
-    if (scene && scene !== stage.scene) stage.show(scene);
-    if (scene) stage.node.dataset.step = `${playback.stepOf(index)}`;
+    if (!scene) return;
+    stage.node.dataset.step = `${playback.stepOf(index)}`;
+    if (scene !== stage.scene) stage.show(scene);
   }
 
   adoptTimeline() {

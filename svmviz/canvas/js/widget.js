@@ -7,8 +7,8 @@ import { Stage } from "./stage.js";
 import { Transport } from "./transport.js";
 
 const KERNEL_GONE = "The kernel is gone. Run the cell again to bring this back to life.";
-/** While playing, the kernel hears of the step only this often, in milliseconds. */
-const REPORT_EVERY = 1000;
+/** Milliseconds until the kernel hears of a new step, so that frames never queue behind the news. */
+const [REPORT_EVERY, REPORT_AFTER] = [500, 120];
 
 /** Keep a playback and the model's `picture` and `step` in agreement.
  * @param {any} model @param {Channel} channel */
@@ -17,13 +17,13 @@ function joinPlayback(model, channel) {
     const answer = await channel.request({ type: "frames", indices });
     return answer && decode(answer);
   });
-  let reported = 0;
+  let timer = 0;
   const report = () => {
-    const tooSoon = playback.playing && performance.now() - reported < REPORT_EVERY;
-    if (tooSoon || model.get("step") === playback.index) return;
-    reported = performance.now();
-    model.set("step", playback.index);
-    model.save_changes();
+    timer ||= setTimeout(() => {
+      timer = 0;
+      model.set("step", playback.index);
+      model.save_changes();
+    }, playback.playing ? REPORT_EVERY : REPORT_AFTER);
   };
   const follow = () => model.get("step") === playback.index || playback.goTo(model.get("step"));
   playback.load(decode(model.get("picture")));
@@ -78,10 +78,7 @@ export default () => {
       );
       const transport = playback && new Transport(playback, stage);
       const say = () => stage.say(model.get("status"), model.get("error"));
-      const show = () => {
-        stage.show(decode(model.get("picture")).scenes[0]);
-        stage.paint(); // now, while there is time before the screen's next frame
-      };
+      const show = () => stage.show(decode(model.get("picture")).scenes[0]);
       el.append(stage.node);
       say();
       model.on("change:status change:error", say);
