@@ -25,7 +25,7 @@ from sklearn.model_selection import GridSearchCV
 import svmviz
 from benchmarks.in_browser import jupyterlab, key_latency
 from benchmarks.recipes import draw_with_scikit_learn
-from benchmarks.solver_timing import best_ms, heading, row
+from benchmarks.report import best_ms, heading, row
 
 SIZES = (150, 1500, 15_000)
 MAP = {"C": [0.1, 1, 10], "gamma": [0.1, 1, 10]}

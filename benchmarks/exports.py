@@ -16,7 +16,7 @@ import numpy as np
 from matplotlib.animation import FuncAnimation
 
 import svmviz
-from benchmarks.report import Report, seconds
+from benchmarks.report import Report, best_ms
 from svmviz.plots.figure import SceneFigure
 from svmviz.solvers.progress import watching
 from tests.cases import moons
@@ -60,16 +60,16 @@ def main():
             movie = svmviz.animate(X, y, C=10, gamma=1, max_iter=STEPS, panels=panels)
         with tempfile.TemporaryDirectory() as folder:
             page, gif = Path(folder, "a.html"), Path(folder, "a.gif")
-            fast = seconds(partial(movie.save, page), 3)
+            fast = best_ms(partial(movie.save, page), 1)
             theirs = []
-            slow = seconds(lambda: theirs.append(peer(movie).to_jshtml()))  # noqa: B023
-            report.figure(f"{peer.__name__}: HTML", fast, "s")
+            slow = best_ms(lambda: theirs.append(peer(movie).to_jshtml()))  # noqa: B023
+            report.figure(f"{peer.__name__}: HTML", fast, "ms")
             report.ratio("  to_jshtml over it", slow / fast, at_least=20)
             report.figure(f"{peer.__name__}: HTML", page.stat().st_size / 1e6, "MB")
             report.ratio("  to_jshtml over it", len(theirs[0]) / page.stat().st_size, at_least=10)
-            fast = seconds(partial(movie.save, gif, progress=False))
-            slow = seconds(partial(peer(movie).save, gif, writer="pillow"))
-            report.figure(f"{peer.__name__}: GIF", fast, "s")
+            fast = best_ms(partial(movie.save, gif, progress=False))
+            slow = best_ms(partial(peer(movie).save, gif, writer="pillow"))
+            report.figure(f"{peer.__name__}: GIF", fast, "ms")
             report.ratio("  FuncAnimation over it", slow / fast, at_least=3)
     return report.status
 

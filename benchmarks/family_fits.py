@@ -12,8 +12,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.preprocessing import scale
 
 import svmviz
-from benchmarks.report import Report
-from benchmarks.solver_timing import best_ms, heading, row
+from benchmarks.report import Report, best_ms, heading, row
 
 EPOCHS = 5
 

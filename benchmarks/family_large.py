@@ -15,8 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 
 import svmviz
-from benchmarks.report import Report
-from benchmarks.solver_timing import heading, row
+from benchmarks.report import Report, heading, row
 
 ROWS, HELD_OUT, GAMMA = 200_000, 20_000, 0.5
 MODELS = {

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 import svmviz
 from benchmarks.recipes import draw_with_scikit_learn
-from benchmarks.report import Report, seconds
+from benchmarks.report import Report, best_ms
 from svmviz.scenes.data import read_data
 from svmviz.scenes.machine import read_model
 from svmviz.scenes.plane import Plane
@@ -34,13 +34,13 @@ def main():
         for kernel in ("linear", "poly", "rbf"):
             theirs = SVC(kernel=kernel, gamma=1).fit(X, y)
             machine = read_model(svmviz.SVC(kernel=kernel, gamma=1).fit(X, y))
-            slow = seconds(partial(theirs.decision_function, grid.points()), 2)
-            fast = seconds(partial(machine.field, grid), 30)
-            report.figure(f"n = {n}, {kernel}: surface", 1000 * fast, "ms")
+            slow = best_ms(partial(theirs.decision_function, grid.points()))
+            fast = best_ms(partial(machine.field, grid))
+            report.figure(f"n = {n}, {kernel}: surface", fast, "ms")
             report.ratio("  SVC.decision_function over it", slow / fast, at_least=100)
-        slow = seconds(partial(to_png, draw_with_scikit_learn, theirs, X, y, 300), 3)
-        fast = seconds(partial(to_png, svmviz.plot_decision, theirs, X, y), 5)
-        report.figure(f"n = {n}, rbf: plot_decision to PNG", 1000 * fast, "ms")
+        slow = best_ms(partial(to_png, draw_with_scikit_learn, theirs, X, y, 300), 1)
+        fast = best_ms(partial(to_png, svmviz.plot_decision, theirs, X, y), 1)
+        report.figure(f"n = {n}, rbf: plot_decision to PNG", fast, "ms")
         report.ratio("  DecisionBoundaryDisplay over it", slow / fast, at_least=target)
     return report.status
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import svmviz
 from benchmarks.in_browser import CANVAS, drag_latency, jupyterlab, slider_latency
-from benchmarks.report import Report, seconds
+from benchmarks.report import Report, best_ms
 from svmviz.solvers.progress import watching
 from tests.cases import moons
 
@@ -47,12 +47,12 @@ def seeking(page):
 
 
 def opening(steps):
-    """Seconds from a call to the widget's output, less the fit; and the MB that it then holds."""
+    """The ms from a call to the widget's output, less the fit; and the MB that it then holds."""
     X, y = moons(2000)
     settings = LONG | {"max_iter": steps}
     with watching(on_warning=lambda message: None):
-        fit = seconds(lambda: svmviz.SVC(record=True, **settings).fit(X, y), 5)
-    whole = seconds(lambda: svmviz.step_through(X, y, **settings)._repr_mimebundle_(), 5)
+        fit = best_ms(lambda: svmviz.SVC(record=True, **settings).fit(X, y), 2)
+    whole = best_ms(lambda: svmviz.step_through(X, y, **settings)._repr_mimebundle_(), 2)
     tracemalloc.start()
     player = svmviz.step_through(X, y, **settings)
     assert len(player.film) == steps + 1
@@ -66,7 +66,7 @@ def opening(steps):
 def main():
     report = Report()
     (short, _), (long, held) = opening(100), opening(100_000)
-    report.figure("Opening 100,000 steps at n = 2,000, less the fit", 1000 * long, "ms")
+    report.figure("Opening 100,000 steps at n = 2,000, less the fit", long, "ms")
     report.ratio("  over 100 steps", long / short, at_most=2)
     report.figure("  memory held", held, "MB", at_most=100)
     with jupyterlab() as open_notebook, tempfile.TemporaryDirectory() as folder:

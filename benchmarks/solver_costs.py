@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 import sklearn.svm
 
-from benchmarks.solver_timing import best_ms, heading, row
+from benchmarks.report import best_ms, heading, row
 from svmviz import SVC
 from svmviz.kernels import Grid
 from svmviz.solvers.progress import watching

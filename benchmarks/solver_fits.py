@@ -14,7 +14,7 @@ import sklearnex.svm
 from sklearn.exceptions import ConvergenceWarning
 
 import svmviz
-from benchmarks.solver_timing import best_ms, heading, row
+from benchmarks.report import best_ms, heading, row
 from tests import cases
 
 CUBIC = {"kernel": "poly"}

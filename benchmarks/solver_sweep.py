@@ -16,7 +16,7 @@ import sklearn.svm
 from sklearn.exceptions import ConvergenceWarning
 
 import svmviz
-from benchmarks.solver_timing import best_ms, heading, row
+from benchmarks.report import best_ms, heading, row
 from tests import cases
 
 SLOW_FOR_LIBSVM = [

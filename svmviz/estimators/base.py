@@ -10,13 +10,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Floats, Points
-from ..kernels import KERNEL_NAMES, Expansion, Function, Kernel, Linear, Precomputed, named_kernel
-from ..kernels.base import dense
-from ..kernels.mercer import Spectrum
-from ..solvers import RULES, Certificate, DualProblem, Solution, solve
-from ..solvers.progress import warn_unconverged
-from .checks import (
+from svmviz.arrays import Floats, Points
+from svmviz.estimators.checks import (
     check_choice,
     check_positive,
     check_size,
@@ -24,6 +19,19 @@ from .checks import (
     checked_points,
     variance,
 )
+from svmviz.kernels import (
+    KERNEL_NAMES,
+    Expansion,
+    Function,
+    Kernel,
+    Linear,
+    Precomputed,
+    named_kernel,
+)
+from svmviz.kernels.base import dense
+from svmviz.kernels.mercer import Spectrum
+from svmviz.solvers import RULES, Certificate, DualProblem, Solution, solve
+from svmviz.solvers.progress import warn_unconverged
 
 
 class KernelEstimator(BaseEstimator):

@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from ..arrays import Floats, Ints, Points
+from svmviz.arrays import Floats, Ints, Points
 
 MOST_ROWS = 200_000
 _AS_POINTS = {"accept_sparse": "csr", "dtype": np.float64, "order": "C"}

@@ -9,13 +9,13 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 
-from ..arrays import Floats, Ints, Points
-from ..kernels import Expansion, Kernel, Precomputed
-from ..solvers import DualProblem, Solution
-from ..solvers.outcome import Outcome
-from .base import KernelEstimator
-from .checks import check_positive, checked_weights
-from .one_against_one import class_scores, vote
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.estimators.base import KernelEstimator
+from svmviz.estimators.checks import check_positive, checked_weights
+from svmviz.estimators.one_against_one import class_scores, vote
+from svmviz.kernels import Expansion, Kernel, Precomputed
+from svmviz.solvers import DualProblem, Solution
+from svmviz.solvers.outcome import Outcome
 
 
 class KernelClassifier(ClassifierMixin, KernelEstimator):

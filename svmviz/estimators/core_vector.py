@@ -5,8 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..solvers.core_set import solve_core_set
-from .checks import (
+from svmviz.estimators.checks import (
     check_choice,
     check_positive,
     check_size,
@@ -14,7 +13,8 @@ from .checks import (
     checked_classes,
     checked_data,
 )
-from .classifier import PairwiseClassifier
+from svmviz.estimators.classifier import PairwiseClassifier
+from svmviz.solvers.core_set import solve_core_set
 
 
 class CoreVectorSVC(PairwiseClassifier):

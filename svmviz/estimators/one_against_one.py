@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from svmviz.arrays import Floats, Ints
 
 
 def _tally(scores: Floats, n_classes: int, with_confidence: bool) -> Floats:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from sklearn.base import OutlierMixin
 
-from ..arrays import Floats, Ints, Points
-from ..kernels import Kernel
-from ..solvers import DualProblem
-from .checks import checked_points, checked_weights
-from .single_machine import SingleMachine
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.estimators.checks import checked_points, checked_weights
+from svmviz.estimators.single_machine import SingleMachine
+from svmviz.kernels import Kernel
+from svmviz.solvers import DualProblem
 
 
 class OneClassSVM(OutlierMixin, SingleMachine):

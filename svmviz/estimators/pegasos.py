@@ -8,12 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ..arrays import Ints, Points
-from ..kernels import Expansion, Linear
-from ..solvers import Solution
-from ..solvers.pegasos import solve_pegasos
-from ..solvers.pegasos_loop import SCHEDULES
-from .checks import (
+from svmviz.arrays import Ints, Points
+from svmviz.estimators.checks import (
     check_choice,
     check_positive,
     check_size,
@@ -21,7 +17,11 @@ from .checks import (
     checked_classes,
     checked_data,
 )
-from .classifier import PairwiseClassifier
+from svmviz.estimators.classifier import PairwiseClassifier
+from svmviz.kernels import Expansion, Linear
+from svmviz.solvers import Solution
+from svmviz.solvers.pegasos import solve_pegasos
+from svmviz.solvers.pegasos_loop import SCHEDULES
 
 
 class PegasosSVC(PairwiseClassifier):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Points
-from ..kernels import Expansion, Precomputed
-from ..solvers import DualProblem, Solution
-from ..solvers.progress import progress_bar
-from .base import DualEstimator
+from svmviz.arrays import Points
+from svmviz.estimators.base import DualEstimator
+from svmviz.kernels import Expansion, Precomputed
+from svmviz.solvers import DualProblem, Solution
+from svmviz.solvers.progress import progress_bar
 
 
 class SingleMachine(DualEstimator):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..arrays import Floats
-from ..solvers.progress import progress_bar
-from .base import DualEstimator
-from .checks import check_choice, check_positive, checked_classes, checked_data
-from .classifier import PairwiseClassifier
-from .one_against_one import class_scores, vote
+from svmviz.arrays import Floats
+from svmviz.estimators.base import DualEstimator
+from svmviz.estimators.checks import check_choice, check_positive, checked_classes, checked_data
+from svmviz.estimators.classifier import PairwiseClassifier
+from svmviz.estimators.one_against_one import class_scores, vote
+from svmviz.solvers.progress import progress_bar
 
 
 class SVC(PairwiseClassifier, DualEstimator):

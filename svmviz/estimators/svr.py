@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from ..arrays import Floats
-from ..solvers import DualProblem
-from .checks import check_positive, checked_data, checked_weights
-from .single_machine import SingleMachine
+from svmviz.arrays import Floats
+from svmviz.estimators.checks import check_positive, checked_data, checked_weights
+from svmviz.estimators.single_machine import SingleMachine
+from svmviz.solvers import DualProblem
 
 
 class SVR(RegressorMixin, SingleMachine):

@@ -6,12 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
-from ..kernels import Expansion, Precomputed
-from ..solvers.progress import warn_unconverged
-from ..solvers.weston_watkins import JointSolution, solve_weston_watkins
-from .checks import check_positive, check_size, check_whole, checked_classes, checked_data
-from .classifier import KernelClassifier
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.estimators.checks import (
+    check_positive,
+    check_size,
+    check_whole,
+    checked_classes,
+    checked_data,
+)
+from svmviz.estimators.classifier import KernelClassifier
+from svmviz.kernels import Expansion, Precomputed
+from svmviz.solvers.progress import warn_unconverged
+from svmviz.solvers.weston_watkins import JointSolution, solve_weston_watkins
 
 
 class WestonWatkinsSVC(KernelClassifier):

@@ -11,6 +11,6 @@ Given y = [1, 1, -1, -1], f = [2, 0.5, -1, 1]:
 The result is [-1, 0.5, 0, 2], and should be [0, 0.5, 0, 2].
 """
 
-from .checking import EXERCISES, Verdict, check, yours_or_ours
+from svmviz.exercises.checking import EXERCISES, Verdict, check, yours_or_ours
 
 __all__ = ["EXERCISES", "Verdict", "check", "yours_or_ours"]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from . import duality, kernels, margins, pegasos, practice, smo, variants
-from .judging import Answer, Exercise, Mistake, Unanswered
+from svmviz.exercises import duality, kernels, margins, pegasos, practice, smo, variants
+from svmviz.exercises.judging import Answer, Exercise, Mistake, Unanswered
 
 EXERCISES: dict[str, Exercise] = {
     exercise.solution.__name__: exercise

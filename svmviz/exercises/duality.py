@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmviz.arrays import Bools, Floats
-
-from .judging import Case, Formula
+from svmviz.exercises.judging import Case, Formula
 
 
 def dual(lambdas: Floats, y: Floats, K: Floats) -> float:

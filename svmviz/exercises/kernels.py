@@ -6,8 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from svmviz.arrays import Floats
-
-from .judging import Case, Formula
+from svmviz.exercises.judging import Case, Formula
 
 
 def lift(X: Floats) -> Floats:

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from svmviz.arrays import Floats
-
-from .judging import Case, Formula
+from svmviz.exercises.judging import Case, Formula
 
 
 def predict(f: Floats) -> Floats:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmviz.arrays import Floats
-
-from .judging import Case, Formula
-from .margins import slack
+from svmviz.exercises.judging import Case, Formula
+from svmviz.exercises.margins import slack
 
 
 def pegasos_step(w: Floats, x: Floats, y: int, rho: float, eta: float) -> Floats:

@@ -10,8 +10,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from svmviz.arrays import Floats, Ints
 from svmviz.datasets import load
 from svmviz.estimators import SVC
-
-from .judging import Case, Formula
+from svmviz.exercises.judging import Case, Formula
 
 
 def standardise(train: Floats, test: Floats) -> Floats:

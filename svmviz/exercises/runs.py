@@ -9,13 +9,12 @@ import numpy as np
 from svmviz.arrays import Floats
 from svmviz.datasets import load
 from svmviz.estimators import SVC
+from svmviz.exercises.duality import dual
+from svmviz.exercises.judging import Answer, Mistake, agree, attempt, numbers, shown
+from svmviz.exercises.kernels import polynomial_gram, rbf_gram
 from svmviz.solvers import SelectionState
 from svmviz.solvers.certificate import movable
 from svmviz.solvers.custom_rule import checked_pair
-
-from .duality import dual
-from .judging import Answer, Mistake, agree, attempt, numbers, shown
-from .kernels import polynomial_gram, rbf_gram
 
 _STEPS_A_RUN = 60
 _RULE_BUDGET = 1000

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from svmviz.arrays import Bools, Floats
-
-from .judging import Case, Exercise, Formula
-from .runs import OwnRule, OwnStep, OwnTraining, shorten
+from svmviz.exercises.judging import Case, Exercise, Formula
+from svmviz.exercises.runs import OwnRule, OwnStep, OwnTraining, shorten
 
 
 def limits(lambda_i: float, lambda_j: float, y_i: int, y_j: int, C: float) -> tuple[float, float]:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmviz.arrays import Floats, Ints
-
-from .judging import Case, Formula
-from .kernels import rbf_gram
+from svmviz.exercises.judging import Case, Formula
+from svmviz.exercises.kernels import rbf_gram
 
 
 def votes(scores: Floats, k: int) -> Ints:

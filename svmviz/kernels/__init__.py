@@ -7,15 +7,14 @@ Kernels are immutable, and add and multiply into new kernels.
 '2 exp(−0.5‖x − z‖²) + x·z'
 """
 
+from svmviz.kernels.base import Kernel, Product, Rescaled, Scaled, Sum
+from svmviz.kernels.distance import RBF, ChiSquared, Intersection, Laplacian
+from svmviz.kernels.dot_product import Linear, Polynomial, Sigmoid
+from svmviz.kernels.expansion import Expansion
+from svmviz.kernels.external import Function, Precomputed
+from svmviz.kernels.grid import Grid
 from svmviz.kernels.mercer import is_mercer
-
-from .base import Kernel, Product, Rescaled, Scaled, Sum
-from .distance import RBF, ChiSquared, Intersection, Laplacian
-from .dot_product import Linear, Polynomial, Sigmoid
-from .expansion import Expansion
-from .external import Function, Precomputed
-from .grid import Grid
-from .names import KERNEL_NAMES, named_kernel
+from svmviz.kernels.names import KERNEL_NAMES, named_kernel
 
 __all__ = [
     "KERNEL_NAMES",

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Points
-from .grid import Grid
-from .panels import Panels
-from .vector import NO_FORM, Form
+from svmviz.arrays import Floats, Points
+from svmviz.kernels.grid import Grid
+from svmviz.kernels.panels import Panels
+from svmviz.kernels.vector import NO_FORM, Form
 
 _TILE = 2**17  # Entries in one block of a Gram matrix: 1 MB, which stays in the cache.
 

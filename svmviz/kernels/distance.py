@@ -9,13 +9,13 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Points
-from ..compiling import compiled
-from .base import Kernel, as_points, blocks, check_number, dense, factor
-from .dot_product import dots_against, squared_norms
-from .grid import Grid
-from .panels import Panels
-from .vector import DECAY_OF_DISTANCE, Form, exponentiate
+from svmviz.arrays import Floats, Points
+from svmviz.compiling import compiled
+from svmviz.kernels.base import Kernel, as_points, blocks, check_number, dense, factor
+from svmviz.kernels.dot_product import dots_against, squared_norms
+from svmviz.kernels.grid import Grid
+from svmviz.kernels.panels import Panels
+from svmviz.kernels.vector import DECAY_OF_DISTANCE, Form, exponentiate
 
 
 @dataclass(frozen=True)

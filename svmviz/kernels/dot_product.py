@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Points
-from ..compiling import compiled
-from .base import Kernel, as_points, blocks, check_number, dense, factor, number
-from .grid import Grid
-from .vector import POWER_OF_DOT, Form, raise_to_power
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.compiling import compiled
+from svmviz.kernels.base import Kernel, as_points, blocks, check_number, dense, factor, number
+from svmviz.kernels.grid import Grid
+from svmviz.kernels.vector import POWER_OF_DOT, Form, raise_to_power
 
 
 def dots_against(Z: Points) -> Callable[[Points], Floats]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Points
-from .base import Kernel, as_points, blocks
-from .grid import Grid
+from svmviz.arrays import Floats, Points
+from svmviz.kernels.base import Kernel, as_points, blocks
+from svmviz.kernels.grid import Grid
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Points
-from .base import Kernel, as_points, dense
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.kernels.base import Kernel, as_points, dense
 
 
 @dataclass(frozen=True)

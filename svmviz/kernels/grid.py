@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from svmviz.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-from ..compiling import instruction
+from svmviz.compiling import instruction
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
 _LANES = 8 if "+avx512f" in _FEATURES else 4 if "+avx" in _FEATURES else 2

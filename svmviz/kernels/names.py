@@ -3,9 +3,8 @@
 from typing import Any
 
 from svmviz.kernels.base import Kernel, as_points, dense
-
-from .distance import RBF, ChiSquared, Intersection, Laplacian
-from .dot_product import Linear, Polynomial, Sigmoid
+from svmviz.kernels.distance import RBF, ChiSquared, Intersection, Laplacian
+from svmviz.kernels.dot_product import Linear, Polynomial, Sigmoid
 
 _KERNELS: dict[str, tuple[type[Kernel], tuple[str, ...]]] = {
     "linear": (Linear, ()),

@@ -8,9 +8,9 @@ import joblib
 import numba
 import numpy as np
 
-from ..arrays import Floats
-from .instructions import HEIGHT, WIDTH
-from .vector import (
+from svmviz.arrays import Floats
+from svmviz.kernels.instructions import HEIGHT, WIDTH
+from svmviz.kernels.vector import (
     DECAY_OF_DISTANCE,
     DECAY_OF_DOT,
     Form,

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ..arrays import Floats
-from ..compiling import compiled, inner
-from .instructions import (
+from svmviz.arrays import Floats
+from svmviz.compiling import compiled, inner
+from svmviz.kernels.instructions import (
     HEIGHT,
     WIDTH,
     low_bits_as_exponent,

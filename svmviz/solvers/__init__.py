@@ -3,13 +3,13 @@
 To learn how SMO works, read `problem`, `pair_step`, `rules` and `loop`, in that order.
 """
 
-from .certificate import Certificate
-from .custom_rule import SelectionState
-from .problem import DualProblem
-from .rules import REASONS, RULES
-from .solution import Solution
-from .solve import solve
-from .trace import Step, Trace
+from svmviz.solvers.certificate import Certificate
+from svmviz.solvers.custom_rule import SelectionState
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.rules import REASONS, RULES
+from svmviz.solvers.solution import Solution
+from svmviz.solvers.solve import solve
+from svmviz.solvers.trace import Step, Trace
 
 __all__ = [
     "REASONS",

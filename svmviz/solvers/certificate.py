@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..compiling import compiled
-from ..kernels.instructions import FAR, larger, smaller
+from svmviz.arrays import Bools, Floats
+from svmviz.compiling import compiled
+from svmviz.kernels.instructions import FAR, larger, smaller
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,16 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
-from ..kernels import Kernel
-from ..kernels.dot_product import squared_norms
-from .certificate import Certificate
-from .core_set_trace import CoreSetTrace, Round
-from .outcome import Outcome
-from .problem import DualProblem
-from .progress import checkpoint
-from .rounded_hinge import Margins, minimise, thin_features
-from .solve import solve
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.kernels import Kernel
+from svmviz.kernels.dot_product import squared_norms
+from svmviz.solvers.certificate import Certificate
+from svmviz.solvers.core_set_trace import CoreSetTrace, Round
+from svmviz.solvers.outcome import Outcome
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.progress import checkpoint
+from svmviz.solvers.rounded_hinge import Margins, minimise, thin_features
+from svmviz.solvers.solve import solve
 
 _MOST_FEATURES = 512
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..kernels import Expansion
-from .certificate import Certificate
-from .problem import DualProblem
-from .replay import Replay
+from svmviz.arrays import Floats, Ints
+from svmviz.kernels import Expansion
+from svmviz.solvers.certificate import Certificate
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.replay import Replay
 
 
 class Round(NamedTuple):

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..arrays import Bools, Floats
-from .rules import State
+from svmviz.arrays import Bools, Floats
+from svmviz.solvers.rules import State
 
 
 def read_only(array: Any) -> Any:

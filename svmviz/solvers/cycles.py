@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..compiling import compiled, inner
-from ..kernels.instructions import FAR, larger
-from .cache import MISSING, Shelf, fetch
-from .loop import NEEDS_ROW, OPTIMAL, PAUSED, STUCK, Records
+from svmviz.arrays import Floats, Ints
+from svmviz.compiling import compiled, inner
+from svmviz.kernels.instructions import FAR, larger
+from svmviz.solvers.cache import MISSING, Shelf, fetch
+from svmviz.solvers.loop import NEEDS_ROW, OPTIMAL, PAUSED, STUCK, Records
 
 COUNTERS = np.dtype([(name, np.int64) for name in ("steps", "clock", "row")])
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Points
-from ..kernels import Kernel
-from ..kernels.base import blocks
-from .progress import checkpoint
+from svmviz.arrays import Floats, Points
+from svmviz.kernels import Kernel
+from svmviz.kernels.base import blocks
+from svmviz.solvers.progress import checkpoint
 
 
 def pivoted_cholesky(

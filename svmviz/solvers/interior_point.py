@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from .certificate import measure
-from .newton import Dense, LowRank
-from .progress import checkpoint
+from svmviz.arrays import Bools, Floats
+from svmviz.solvers.certificate import measure
+from svmviz.solvers.newton import Dense, LowRank
+from svmviz.solvers.progress import checkpoint
 
 System = LowRank | Dense
 MOST_ITERATIONS = 150

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling import compiled, inner
-from .cache import MISSING, Shelf, fetch
-from .certificate import measure
-from .pair_step import pair_step
-from .rules import MAX_VIOLATING, NO_REASON, SECOND_ORDER, State, sweeping_pair
-from .scans import error_range, fill_gains, first_with, update_errors
+from svmviz.compiling import compiled, inner
+from svmviz.solvers.cache import MISSING, Shelf, fetch
+from svmviz.solvers.certificate import measure
+from svmviz.solvers.pair_step import pair_step
+from svmviz.solvers.rules import MAX_VIOLATING, NO_REASON, SECOND_ORDER, State, sweeping_pair
+from svmviz.solvers.scans import error_range, fill_gains, first_with, update_errors
 
 Records = NDArray[np.void]
 OPTIMAL, PAUSED, NEEDS_ROW, UNBOUNDED, STUCK = range(5)

@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.linalg.blas import dtrsv
 
-from ..arrays import Floats, Ints
-from .factors import cholesky, row_slices, triangle
+from svmviz.arrays import Floats, Ints
+from svmviz.solvers.factors import cholesky, row_slices, triangle
 
 #: (λ, θ, r) → (Δλ, Δθ), where r and Δλ cover the variables that may move.
 Solver = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]

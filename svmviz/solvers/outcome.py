@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .solution import Solution
+from svmviz.solvers.solution import Solution
 
 
 @dataclass(frozen=True, eq=False)

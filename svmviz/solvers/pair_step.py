@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiling import inner
+from svmviz.compiling import inner
 
 Two = tuple[float, float]
 

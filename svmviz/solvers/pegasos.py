@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats
-from ..one_thread import one_blas_thread
-from .cache import KernelCache
-from .certificate import Certificate, measure
-from .loop import NEEDS_ROW
-from .outcome import Outcome
-from .pegasos_loop import COUNTERS, DRAW, Descent, best_bias, descend
-from .pegasos_trace import PegasosTrace, primal_value
-from .problem import DualProblem
-from .progress import checkpoint
-from .recording import MOST_STEPS
+from svmviz.arrays import Floats
+from svmviz.one_thread import one_blas_thread
+from svmviz.solvers.cache import KernelCache
+from svmviz.solvers.certificate import Certificate, measure
+from svmviz.solvers.loop import NEEDS_ROW
+from svmviz.solvers.outcome import Outcome
+from svmviz.solvers.pegasos_loop import COUNTERS, DRAW, Descent, best_bias, descend
+from svmviz.solvers.pegasos_trace import PegasosTrace, primal_value
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.progress import checkpoint
+from svmviz.solvers.recording import MOST_STEPS
 
 _SLICE = 20_000_000  # Multiplications in one slice: about ten milliseconds.
 

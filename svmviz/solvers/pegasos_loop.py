@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..compiling import compiled, inner
-from .cache import MISSING, Shelf, fetch
-from .loop import NEEDS_ROW, PAUSED, Records
-from .prefetch import prefetch
+from svmviz.arrays import Floats, Ints
+from svmviz.compiling import compiled, inner
+from svmviz.solvers.cache import MISSING, Shelf, fetch
+from svmviz.solvers.loop import NEEDS_ROW, PAUSED, Records
+from svmviz.solvers.prefetch import prefetch
 
 SCHEDULES = ("inverse", "sqrt")
 _SMALLEST_SCALE = 1e-60

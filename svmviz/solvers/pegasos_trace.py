@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..kernels import Expansion
-from .loop import Records
-from .pegasos_loop import Descent, fill_step_lengths
-from .problem import DualProblem
-from .replay import Replay
+from svmviz.arrays import Bools, Floats, Ints
+from svmviz.kernels import Expansion
+from svmviz.solvers.loop import Records
+from svmviz.solvers.pegasos_loop import Descent, fill_step_lengths
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.replay import Replay
 
 
 def primal_value(problem: DualProblem, lambdas: Floats, scores: Floats, b: float) -> float:

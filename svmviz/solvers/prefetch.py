@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from ..compiling import instruction
+from svmviz.compiling import instruction
 
 
 @instruction

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
-from ..kernels import Expansion, Kernel, Linear
-from ..kernels.base import blocks
-from ..kernels.panels import Panels
-from ..kernels.vector import NO_FORM
-from .progress import checkpoint
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.kernels import Expansion, Kernel, Linear
+from svmviz.kernels.base import blocks
+from svmviz.kernels.panels import Panels
+from svmviz.kernels.vector import NO_FORM
+from svmviz.solvers.progress import checkpoint
 
 _MOST_FEATURES = 500  # Past this, a polynomial's explicit features cost more than they save.
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from .certificate import measure
-from .loop import SAMPLE, STEP, Records
+from svmviz.arrays import Floats
+from svmviz.solvers.certificate import measure
+from svmviz.solvers.loop import SAMPLE, STEP, Records
 
 if TYPE_CHECKING:
-    from .smo import SMO
+    from svmviz.solvers.smo import SMO
 
 MOST_STEPS = 2_000_000
 _MOST_SAMPLES = 512  # 100, and then one for each 3% up to MOST_STEPS, is under 450.

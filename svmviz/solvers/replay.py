@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from .problem import DualProblem
+from svmviz.solvers.problem import DualProblem
 
 StepType = TypeVar("StepType")
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv, dpstrf
 
-from ..arrays import Bools, Floats
-from ..compiling import compiled
-from ..kernels.base import blocks, dense
-from ..one_thread import one_blas_thread
-from .factors import pivoted_cholesky
-from .problem import DualProblem
-from .progress import checkpoint
+from svmviz.arrays import Bools, Floats
+from svmviz.compiling import compiled
+from svmviz.kernels.base import blocks, dense
+from svmviz.one_thread import one_blas_thread
+from svmviz.solvers.factors import pivoted_cholesky
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.progress import checkpoint
 
 _MOST_STEPS = 60
 _MOST_ENTRIES = 2**26  # Half a gigabyte.

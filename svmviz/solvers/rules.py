@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..compiling import inner
+from svmviz.arrays import Bools, Floats
+from svmviz.compiling import inner
 
 RULES = ("second_order", "max_violating", "platt", "simplified", "random")
 SECOND_ORDER, MAX_VIOLATING, PLATT, SIMPLIFIED, RANDOM = range(5)

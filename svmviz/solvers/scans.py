@@ -1,8 +1,8 @@
 """SMO's passes over all points, written without branches so that they run as vector code."""
 
-from ..arrays import Bools, Floats
-from ..compiling import inner
-from ..kernels.instructions import FAR, larger, smaller
+from svmviz.arrays import Bools, Floats
+from svmviz.compiling import inner
+from svmviz.kernels.instructions import FAR, larger, smaller
 
 TINY_CURVATURE = 1e-12  # Stands in for η ≤ 0 when partners are ranked, and only there.
 

@@ -10,15 +10,15 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints
-from ..kernels.base import dense
-from .factors import pivoted_cholesky, principal_axes
-from .interior_point import interior_point
-from .newton import Dense, LowRank
-from .problem import DualProblem, NotSeparableError
-from .shrinking import most_urgent, unsettled
-from .smo import SMO
-from .solution import Solution, certified, without_slack
+from svmviz.arrays import Floats, Ints
+from svmviz.kernels.base import dense
+from svmviz.solvers.factors import pivoted_cholesky, principal_axes
+from svmviz.solvers.interior_point import interior_point
+from svmviz.solvers.newton import Dense, LowRank
+from svmviz.solvers.problem import DualProblem, NotSeparableError
+from svmviz.solvers.shrinking import most_urgent, unsettled
+from svmviz.solvers.smo import SMO
+from svmviz.solvers.solution import Solution, certified, without_slack
 
 _MOST_ROUNDS = 100
 _HARD = 1e12  # With λK beyond this, float64 cannot tell a margin of 1 from none.

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
-from .loop import OPTIMAL, PAUSED
-from .smo import SMO
+from svmviz.arrays import Ints
+from svmviz.solvers.loop import OPTIMAL, PAUSED
+from svmviz.solvers.smo import SMO
 
 _TOO_SMALL = 600  # Below this many variables a step is mostly overhead, and shrinking is futile.
 _BLOCK = 1536

@@ -8,15 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from .cache import KernelCache
-from .certificate import Certificate, measure, movable
-from .custom_rule import SelectionState, checked_pair
-from .loop import COUNTERS, NEEDS_ROW, OPTIMAL, PAUSED, SAMPLE, STEP, STUCK, take_steps
-from .problem import DualProblem
-from .progress import checkpoint
-from .recording import Recording
-from .rules import NO_REASON, PLATT, RULES, SECOND_ORDER, SWEEP, State
+from svmviz.arrays import Floats, Ints
+from svmviz.solvers.cache import KernelCache
+from svmviz.solvers.certificate import Certificate, measure, movable
+from svmviz.solvers.custom_rule import SelectionState, checked_pair
+from svmviz.solvers.loop import (
+    COUNTERS,
+    NEEDS_ROW,
+    OPTIMAL,
+    PAUSED,
+    SAMPLE,
+    STEP,
+    STUCK,
+    take_steps,
+)
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.progress import checkpoint
+from svmviz.solvers.recording import Recording
+from svmviz.solvers.rules import NO_REASON, PLATT, RULES, SECOND_ORDER, SWEEP, State
 
 Selection = str | Callable[[SelectionState], Any]
 

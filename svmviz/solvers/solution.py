@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..arrays import Floats
-from .certificate import Certificate, measure
-from .problem import DualProblem
+from svmviz.arrays import Floats
+from svmviz.solvers.certificate import Certificate, measure
+from svmviz.solvers.problem import DualProblem
 
 if TYPE_CHECKING:
-    from .trace import Trace
+    from svmviz.solvers.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)

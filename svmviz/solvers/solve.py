@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from .certificate import Certificate
-from .loop import OPTIMAL, PAUSED, STUCK, UNBOUNDED
-from .problem import DualProblem, NotSeparableError
-from .recording import Recording
-from .second_road import SecondRoad
-from .shrinking import Budget, descend, step_cost
-from .smo import SMO, Selection
-from .solution import Solution, certified, without_slack
-from .trace import Trace
+from svmviz.solvers.certificate import Certificate
+from svmviz.solvers.loop import OPTIMAL, PAUSED, STUCK, UNBOUNDED
+from svmviz.solvers.problem import DualProblem, NotSeparableError
+from svmviz.solvers.recording import Recording
+from svmviz.solvers.second_road import SecondRoad
+from svmviz.solvers.shrinking import Budget, descend, step_cost
+from svmviz.solvers.smo import SMO, Selection
+from svmviz.solvers.solution import Solution, certified, without_slack
+from svmviz.solvers.trace import Trace
 
 MOST_STEPS = 10_000_000  # Where max_iter sets no limit. Large problems get 100 for each variable.
 

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..kernels import Expansion
-from .certificate import measure, movable
-from .custom_rule import checked_pair, read_only
-from .loop import UNBOUNDED
-from .recording import Recording, Snapshot
-from .rules import CHOSEN, REASONS
-from .smo import SMO
+from svmviz.arrays import Bools, Floats, Ints
+from svmviz.kernels import Expansion
+from svmviz.solvers.certificate import measure, movable
+from svmviz.solvers.custom_rule import checked_pair, read_only
+from svmviz.solvers.loop import UNBOUNDED
+from svmviz.solvers.recording import Recording, Snapshot
+from svmviz.solvers.rules import CHOSEN, REASONS
+from svmviz.solvers.smo import SMO
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,17 +11,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Points
-from ..kernels import Kernel
-from ..kernels.base import blocks
-from ..one_thread import one_blas_thread
-from .cache import MISSING, KernelCache
-from .certificate import Certificate
-from .cycles import COUNTERS, Flows, fill_biases, take_steps
-from .loop import NEEDS_ROW, OPTIMAL, PAUSED
-from .problem import DualProblem
-from .progress import checkpoint
-from .rounded_hinge import Margins, minimise, thin_features
+from svmviz.arrays import Floats, Ints, Points
+from svmviz.kernels import Kernel
+from svmviz.kernels.base import blocks
+from svmviz.one_thread import one_blas_thread
+from svmviz.solvers.cache import MISSING, KernelCache
+from svmviz.solvers.certificate import Certificate
+from svmviz.solvers.cycles import COUNTERS, Flows, fill_biases, take_steps
+from svmviz.solvers.loop import NEEDS_ROW, OPTIMAL, PAUSED
+from svmviz.solvers.problem import DualProblem
+from svmviz.solvers.progress import checkpoint
+from svmviz.solvers.rounded_hinge import Margins, minimise, thin_features
 
 _SLICE = 20_000_000  # Multipliers visited in one slice: about ten milliseconds.
 _MOST_UNKNOWNS = 3000  # Of Newton's method: classes × features.

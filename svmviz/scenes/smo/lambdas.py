@@ -55,23 +55,16 @@ class LambdaChart:
             marks[f"bars {sign}"] = Bars(
                 tops[side], colour, thickness, ids=trace.rows[side], label=label
             )
-        marks |= self._bound_marks(y)
+        # Sample weights give every point a bound of its own; then only the extremes are drawn.
+        bounds = np.unique(self._bounds[[0, -1]])
+        lines = [segment((x.low, C), (x.high, C)) for C in bounds if y.high > C]
+        marks["C"] = Paths(lines, "muted", 1.0, DASHED)
+        title = f"The multipliers, {'up to' if lines else 'far below'} C = "
+        title += " and ".join(map(number, bounds))
         if move is not None:
             marks |= self._move_marks(move)
         description = f"{np.count_nonzero(lambdas)} of {len(lambdas)} multipliers are above zero."
-        return Panel(x, y, marks, "The multipliers", description, SIZE)
-
-    def _bound_marks(self, y: Axis) -> Marks:
-        # Sample weights give every point a bound of its own; then only the extremes are drawn.
-        bounds = np.unique(self._bounds[[0, -1]])
-        lines = [segment((self._x.low, C), (self._x.high, C)) for C in bounds if y.high > C]
-        text = "C = " + " and ".join(number(C) for C in bounds)
-        text += "" if len(lines) == len(bounds) else " ↑"
-        corner = (self._x.high, y.high)
-        return {
-            "C": Paths(lines, "muted", 1.0, DASHED),
-            "C label": Text(corner, text, "muted", "right", offset=(-4, -9), size=12),
-        }
+        return Panel(x, y, marks, title, description, SIZE)
 
     def _move_marks(self, move: Move) -> Marks:
         across = self._places[list(move.pair)]

@@ -62,7 +62,8 @@ def _matrix(kernel: Kernel, data: Data, gram: Floats) -> Panel:
         walls = [segment((end, 0), (end, count)) for end in ends[:-1]]
         walls += [segment((0, count - end), (count, count - end)) for end in ends[:-1]]
         marks["classes"] = Paths(walls, width=1.0)
-    x = Axis(0, count, label, ticks=ticks)
+    # The matrix is symmetric, so names that would collide along the bottom are left to the side.
+    x = Axis(0, count, label, ticks=ticks if sum(len(text) + 2 for _, text in ticks) <= 40 else ())
     y = Axis(0, count, ticks=tuple((count - at, text) for at, text in ticks))
     description = f"The kernel between every two of {count} points."
     return Panel(x, y, marks, f"K = {kernel.formula}", description, (320, 320), keep_shape=True)
