@@ -69,6 +69,7 @@ def run_lesson(lesson, repo, session):
     """Return the seconds, the largest process's megabytes, and what numba had to compile."""
     compiled, core = set(repo.rglob("*.nbc")), str(max(os.sched_getaffinity(0)))
     command = ["taskset", "-c", core, "binder/start", "jupyter", "execute", lesson]
+    command.append(f"--timeout={MOST_SECONDS}")
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(command, cwd=repo, env=session, stderr=log)

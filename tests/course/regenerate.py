@@ -14,7 +14,8 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 def execute(notebook, folder):
     """Run all cells in a fresh kernel."""
     options = {"store_widget_state": False, "record_timing": False, "coalesce_streams": True}
-    NotebookClient(notebook, resources={"metadata": {"path": folder}}, **options).execute()
+    resources = {"metadata": {"path": folder}}
+    NotebookClient(notebook, timeout=120, resources=resources, **options).execute()
 
 
 def regenerate(path):
