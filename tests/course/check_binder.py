@@ -66,10 +66,10 @@ def build(python, repo, venv):
 
 
 def run_lesson(lesson, repo, session):
-    """Return the seconds, the largest process's megabytes, and what numba had to compile."""
+    """Return the seconds, the largest process's megabytes, and anything else that went wrong."""
     compiled, core = set(repo.rglob("*.nbc")), str(max(os.sched_getaffinity(0)))
     command = ["taskset", "-c", core, "binder/start", "jupyter", "execute", lesson]
-    command.append(f"--timeout={MOST_SECONDS}")
+    command += ["--inplace", f"--timeout={MOST_SECONDS}"]
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(command, cwd=repo, env=session, stderr=log)
@@ -78,8 +78,11 @@ def run_lesson(lesson, repo, session):
         if process.returncode:
             log.seek(0)
             sys.exit(f"{lesson.name} failed:\n{log.read()}")
-    late = sorted(path.name for path in set(repo.rglob("*.nbc")) - compiled)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024, late
+    seconds = time.perf_counter() - start
+    faults = [f"compiled {path.name}" for path in set(repo.rglob("*.nbc")) - compiled]
+    if '"name": "stderr"' in lesson.read_text(encoding="utf-8"):
+        faults.append("printed a warning")
+    return seconds, usage.ru_maxrss / 1024, faults
 
 
 def rehearse(python, folder):
@@ -92,11 +95,11 @@ def rehearse(python, folder):
     )
     passed = True
     for lesson in sorted(repo.glob("notebooks/*.ipynb")):
-        seconds, megabytes, late = run_lesson(lesson, repo, session)
-        print(f"{lesson.name:30} {seconds:4.0f} s {megabytes:5.0f} MB", *late, flush=True)
-        passed &= seconds < MOST_SECONDS and megabytes < MOST_MEGABYTES and not late
+        seconds, megabytes, faults = run_lesson(lesson, repo, session)
+        print(f"{lesson.name:30} {seconds:4.0f} s {megabytes:5.0f} MB", *faults, flush=True)
+        passed &= seconds < MOST_SECONDS and megabytes < MOST_MEGABYTES and not faults
     if not passed:
-        sys.exit(f"A lesson took {MOST_SECONDS} s or {MOST_MEGABYTES} MB, or had to compile.")
+        sys.exit(f"A lesson took {MOST_SECONDS} s or {MOST_MEGABYTES} MB, compiled, or warned.")
 
 
 if __name__ == "__main__":
