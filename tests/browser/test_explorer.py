@@ -366,3 +366,19 @@ def test_touch_on_a_dense_narrow_screen(browser, lab_server):
             notebook, [[-2, -1], [-1.5, 1], [1.5, -1], [1, 0.2], [-1, 0]], [0, 0, 1, 1, 0]
         )
         assert_agrees(notebook, picture)
+
+
+def test_a_crowd_that_is_kept_as_a_picture_follows_every_change(notebook):
+    picture = start(notebook, "size=2000, gamma=1")
+    fresh = picture.pixels()
+
+    def change(name, value):
+        before = picture.pixels()
+        notebook.ask(after=f"lab.controls[{name!r}].value = {value}")
+        until(lambda: (picture.pixels() != before).any())
+
+    for noise in (0.4, 0.2):
+        change("noise", noise)
+        for C in (2, 3, 1):
+            change("C", C)
+    until(lambda: np.abs(picture.pixels() - fresh).max() <= 6)  # layers round a little differently

@@ -2,6 +2,7 @@
 /** @import { Bars, Held, Panel, Points, Style } from "./types.js" */
 import { gutterOf, paintAxes, plottingArea } from "./axes.js";
 import { Brush } from "./brush.js";
+import { Crowd, isCrowd } from "./crowd.js";
 import { element, setText, sharpContext } from "./dom.js";
 import { fillLegend } from "./legend.js";
 
@@ -15,6 +16,8 @@ export class PanelView {
     /** What the backdrop was painted from. @type {unknown[]} */
     this.kept = [];
     this.isPlain = false;
+    /** @type {Crowd[]} */
+    this.crowds = [];
     this.legend = element("div", "legend");
     this.node = element("figure", "panel", this.title, this.canvas, this.legend);
     this.node.dataset.panel = panel.name;
@@ -83,7 +86,10 @@ export class PanelView {
     brush.clip();
     context.fillStyle = theme.paper;
     context.fill();
-    for (const mark of this.panel.marks) if (mark.kind !== "Text") brush.paint(mark);
+    this.panel.marks.forEach((mark, place) => {
+      if (isCrowd(mark)) (this.crowds[place] ??= new Crowd()).paint(mark, brush);
+      else if (mark.kind !== "Text") brush.paint(mark);
+    });
     context.restore();
     for (const mark of this.panel.marks) if (mark.kind === "Text") brush.paint(mark);
   }
