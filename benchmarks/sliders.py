@@ -11,8 +11,8 @@ from benchmarks.report import Report
 from tests.browser.driving import Picture, control, drag_slider
 
 RECIPES = {
-    "svmviz": ("svmviz_explorer({n})", CANVAS, 30),
-    "floor": ("floor({n})", ".jp-OutputArea canvas", 30),
+    "svmviz": ("svmviz_explorer({n})", CANVAS, 60),
+    "floor": ("floor({n})", ".jp-OutputArea canvas", 60),
     "ipympl": ("ipympl({n})", ".jupyter-matplotlib-canvas-div canvas", 12),
     "interact": ("interact({n}, 100)", ".widget-output img", 12),
     "interact-300": ("interact({n}, 300)", ".widget-output img", 6),
@@ -32,7 +32,7 @@ def dragged_point(notebook):
     x, y = picture.on_page(*notebook.ask("max(shown.X[shown.model.support_].tolist())"))
     stops = [(x - 60, y - 90), (x - 60, y + 40)]
     # The point itself moves at once. What counts is the next scene from the kernel.
-    return drag_latency(notebook.page, (x, y), stops, ".svmviz-stage", 30)
+    return drag_latency(notebook.page, (x, y), stops, ".svmviz-stage", 60)
 
 
 def compare(names, report):

@@ -15,7 +15,6 @@ export class PanelView {
     this.backdrop = element("canvas");
     /** What the backdrop was painted from. @type {unknown[]} */
     this.kept = [];
-    this.isPlain = false;
     /** @type {Crowd[]} */
     this.crowds = [];
     this.legend = element("div", "legend");
@@ -51,20 +50,19 @@ export class PanelView {
     fillLegend(this.legend, panel.legend.map((index) => panel.marks[index]), style, theme);
     if (!this.box.width) return;
 
-    // What follows the pointer goes over a copy of the rest, which may hold 20,000 markers.
     const { width, height } = this.box;
-    const wanted = [panel, theme, held?.id, width, height, devicePixelRatio];
-    const isKept = wanted.every((part, k) => part === this.kept[k]);
-    const isPlain = !held && !lit.length && !this.cursor;
-    if (isPlain && isKept && this.isPlain) return;
-    this.isPlain = isPlain;
     const context = sharpContext(canvas, width, height);
     const area = plottingArea(context, panel, width, height);
     const brush = (this.brush = new Brush(context, area, style, theme, held));
     canvas.dataset.area = [area.left, area.top, area.width, area.height].join();
-    if (!isKept) {
+    if (!held && !lit.length && !this.cursor) return this.paintMarks(brush);
+
+    // What follows the pointer goes over a copy of the rest, which may hold 20,000 markers.
+    const wanted = [panel, theme, held?.id, width, height, devicePixelRatio];
+    if (wanted.some((part, k) => part !== this.kept[k])) {
       this.kept = wanted;
-      this.paintMarks(new Brush(sharpContext(this.backdrop, width, height), area, style, theme, held));
+      const behind = sharpContext(this.backdrop, width, height);
+      this.paintMarks(new Brush(behind, area, style, theme, held));
     }
     context.save();
     context.resetTransform();
