@@ -33,14 +33,14 @@ def jupyterlab():
 def latency(page, act, event, picture, repeats):
     """The median ms from the `event` that `act(k)` causes to new pixels in `picture`."""
     page.wait_for_selector(picture)
-    page.wait_for_timeout(1000)
-    times = []
-    for k in range(repeats + 2):
+    page.wait_for_timeout(1500)
+    times, warm_up = [], max(2, repeats // 2)  # the browser compiles its scripts as they get hot
+    for k in range(warm_up + repeats):
         page.evaluate(STOPWATCH, {"type": event, "picture": picture})
         time.sleep(random.uniform(0.04, 0.057))  # input must not keep time with the screen
         act(k)
         times.append(page.evaluate("stopwatch"))
-    return statistics.median(times[2:])
+    return statistics.median(times[warm_up:])
 
 
 def drag_latency(page, start, stops, picture, repeats):

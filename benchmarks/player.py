@@ -42,7 +42,7 @@ def seeking(page):
     """Drag the scrubber to places far apart."""
     box = page.get_by_label("Step", exact=True).bounding_box()
     y = box["y"] + box["height"] / 2
-    stops = [(box["x"] + (k * 0.618034 % 1) * box["width"], y) for k in range(1, 43)]
+    stops = [(box["x"] + (k * 0.618034 % 1) * box["width"], y) for k in range(1, 61)]
     return drag_latency(page, (box["x"] + 8, y), stops, CANVAS, 40)
 
 

@@ -11,10 +11,10 @@ from benchmarks.report import Report
 from tests.browser.driving import Picture, control, drag_slider
 
 RECIPES = {
-    "svmviz": ("svmviz_explorer({n})", CANVAS, 60),
-    "floor": ("floor({n})", ".jp-OutputArea canvas", 60),
-    "ipympl": ("ipympl({n})", ".jupyter-matplotlib-canvas-div canvas", 12),
-    "interact": ("interact({n}, 100)", ".widget-output img", 12),
+    "svmviz": ("svmviz_explorer({n})", CANVAS, 50),
+    "floor": ("floor({n})", ".jp-OutputArea canvas", 50),
+    "ipympl": ("ipympl({n})", ".jupyter-matplotlib-canvas-div canvas", 20),
+    "interact": ("interact({n}, 100)", ".widget-output img", 20),
     "interact-300": ("interact({n}, 300)", ".widget-output img", 6),
 }
 # How many times slower than svmviz each must be, at n = 200 and at n = 2,000.
@@ -32,7 +32,7 @@ def dragged_point(notebook):
     x, y = picture.on_page(*notebook.ask("max(shown.X[shown.model.support_].tolist())"))
     stops = [(x - 60, y - 90), (x - 60, y + 40)]
     # The point itself moves at once. What counts is the next scene from the kernel.
-    return drag_latency(notebook.page, (x, y), stops, ".svmviz-stage", 60)
+    return drag_latency(notebook.page, (x, y), stops, ".svmviz-stage", 50)
 
 
 def compare(names, report):

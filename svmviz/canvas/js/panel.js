@@ -42,7 +42,7 @@ export class PanelView {
   paint(style, theme, lit, held) {
     const { panel, canvas } = this;
     setText(this.title, panel.title);
-    canvas.setAttribute("aria-label", panel.description || panel.title);
+    canvas.ariaLabel = panel.description || panel.title;
     if (canvas.dataset.pointer !== panel.pointer) {
       canvas.dataset.pointer = panel.pointer;
       canvas.tabIndex = ["none", "seek"].includes(panel.pointer) ? -1 : 0;
@@ -54,7 +54,8 @@ export class PanelView {
     const context = sharpContext(canvas, width, height);
     const area = plottingArea(context, panel, width, height);
     const brush = (this.brush = new Brush(context, area, style, theme, held));
-    canvas.dataset.area = [area.left, area.top, area.width, area.height].join();
+    const sides = [area.left, area.top, area.width, area.height].join();
+    if (canvas.dataset.area !== sides) canvas.dataset.area = sides;
     if (!held && !lit.length && !this.cursor) return this.paintMarks(brush);
 
     // What follows the pointer goes over a copy of the rest, which may hold 20,000 markers.
