@@ -4,8 +4,6 @@ import { element, setPairs, setText } from "./dom.js";
 import { PanelInput } from "./input.js";
 import { PanelView } from "./panel.js";
 
-const FACTS_LAG = 30;
-
 export class Stage {
   /** @param {(gesture: Gesture) => unknown} onGesture May return a promise of its answer. */
   constructor(onGesture) {
@@ -25,7 +23,6 @@ export class Stage {
     /** @type {Record<string, string> | null} */
     this.theme = null;
     this.pending = 0;
-    this.factsTimer = 0;
     this.scenesShown = 0;
 
     this.title = element("div", "title");
@@ -99,21 +96,11 @@ export class Stage {
     const lit = [this.hovered, this.picked].filter((id) => id !== null);
     for (const view of this.views) view.paint(scene.style, theme, lit, this.held);
     setText(this.title, scene.title);
-    this.showFacts(scene);
+    setPairs(this.facts, scene.facts);
     setPairs(this.notes, scene.notes);
     setPairs(this.tooltip, detailsOf(scene.details, this.hovered));
     this.node.dataset.scenes = `${this.scenesShown}`;
     this.node.dispatchEvent(new CustomEvent("svmviz-painted", { bubbles: true }));
-  }
-
-  /** New text makes the browser lay out the page, which must not hold the picture's frame up.
-   * @param {Scene} scene */
-  showFacts(scene) {
-    if (this.facts.children.length !== scene.facts.length) setPairs(this.facts, scene.facts);
-    this.factsTimer ||= setTimeout(() => {
-      this.factsTimer = 0;
-      setPairs(this.facts, this.scene?.facts ?? []);
-    }, FACTS_LAG);
   }
 
   /** Light text means a dark page. @param {Scene} scene */
