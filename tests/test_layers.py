@@ -1,6 +1,7 @@
 """Data flows one way: a layer imports only those before it, and none knows another's libraries."""
 
 import ast
+import gc
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -34,6 +35,7 @@ def test_a_layer_imports_only_what_it_may(layer):
         *LAYERS[: LAYERS.index(layer) + 1],
         "arrays",
         "compiling",
+        "loading",
         "one_thread",
         "datasets",
     }
@@ -50,3 +52,10 @@ def test_fitting_loads_no_drawing_library():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     )
     assert not set(output.stdout.split()) & (DRAWING | JUPYTER)
+
+
+def test_loading_leaves_the_garbage_collector_as_it_was():
+    with pytest.raises(AttributeError):
+        svmviz.no_such_name  # noqa: B018
+    svmviz.explore().close()
+    assert gc.isenabled()

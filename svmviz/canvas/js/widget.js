@@ -19,6 +19,7 @@ function joinPlayback(model, channel) {
   });
   let timer = 0;
   const report = () => {
+    if (!playback.playing) timer = clearTimeout(timer) ?? 0; // wait for a scrub to come to rest
     timer ||= setTimeout(() => {
       timer = 0;
       model.set("step", playback.index);

@@ -17,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from svmviz.arrays import Floats, Ints
 from svmviz.estimators import SVC
 from svmviz.kernels.names import scale_gamma
+from svmviz.loading import collector_paused
 from svmviz.scenes.data import Data
 from svmviz.scenes.lab.sheet import Sheet
 from svmviz.scenes.machine import SCALERS, Machine, dense, read_model
@@ -178,6 +179,7 @@ class Fit:
 
 
 @cache
+@collector_paused()
 def _load_solver() -> None:
     """A process's first fit also loads the compiled code, which is no part of a fit's time."""
     SVC().fit([[0.0], [1.0], [2.0]], [0, 1, 0])
