@@ -82,7 +82,9 @@ def main():
             report.figure("Seeking in 100,000 steps at n = 2,000", seek, "ms")
             report.ratio("  over the explorer's slider", seek / slider, at_most=1)
 
-            svmviz.animate(*moons(200), C=100, gamma=1).save(path := Path(folder, "smo.html"))
+            svmviz.animate(*moons(200), C=100, gamma=1).save(
+                path := Path(folder, "smo.html"), progress=False
+            )
             (page := notebook.page.context.new_page()).goto(path.as_uri())
             report.figure(
                 "Playback in a saved page", frames_a_second(page), "frames/s", at_least=50

@@ -138,7 +138,7 @@ class Trace:
             index=k,
             lambdas=lambdas.copy(),
             b=self.problem.intercept(b, w),
-            dual=float(self._log["dual"][k]),
+            dual=float(self._log["dual"][k]) + 0.0,  # never −0.0
             primal=primal,
             kkt_violation=violation,
             scores=errors - self.y * self.p + b,
