@@ -52,7 +52,7 @@ class Race:
             marks = {
                 key: _in_miniature(mark, width / panel.size[0]) for key, mark in panel.marks.items()
             }
-            title = f"{name} ✓ {reached:,}" if reached == len(run) - 1 else name
+            title = f"{name}: {reached:,} steps" if reached == len(run) - 1 else name
             x, y = (replace(axis, label="", ticks=()) for axis in (panel.x, panel.y))
             size = (width, width * 3 // 4)
             panels[f"run {place}"] = replace(panel, x=x, y=y, marks=marks, title=title, size=size)

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from svmviz.estimators import SVC
-from svmviz.scenes.data import Column, Data
+from svmviz.scenes.data import Column, Data, as_frame
 from svmviz.scenes.machine import task_of
 from svmviz.scenes.race import Race
 from svmviz.scenes.recording import film_of, read_or_sample, record
 from svmviz.scenes.template import read_template
 from svmviz.solvers import RULES
 from svmviz.widgets.projector import Projector
+
+_MOST_WORK = 500_000_000
 
 
 class RacePlayer(Projector):
@@ -51,7 +53,8 @@ def race(
     X, y, features, classes
         As for `step_through`.
     models : dict, optional
-        Unfitted estimators by name. By default, `SVC` under each of its five rules.
+        Unfitted estimators by name. By default, `SVC` under each of its five rules, which
+        are stopped after 5·10⁸/n steps.
     **params
         Parameters to set on every model.
 
@@ -63,7 +66,12 @@ def race(
     np.True_
     """
     if models is None:
-        models = {rule.replace("_", " "): SVC(selection=rule, random_state=0) for rule in RULES}
+        # A step costs time in proportion to n, and on many rows the blind rules need millions.
+        limit = -1 if X is None else _MOST_WORK // max(len(as_frame(X)), 100)
+        models = {
+            rule.replace("_", " "): SVC(selection=rule, max_iter=limit, random_state=0)
+            for rule in RULES
+        }
     if not isinstance(models, Mapping) or not models:
         raise ValueError(f"models must be a dict of estimators by name, but is {models!r}.")
     templates = {str(name): read_template(model, params) for name, model in models.items()}
