@@ -60,6 +60,7 @@ def test_widgets_come_back_after_a_reload_and_say_when_the_kernel_is_gone(browse
         page = notebook.page
         notebook.run(BOTH)
         use_both_widgets(page)
+        until(lambda: notebook.ask("player.step") == 1)  # the page reports once the cursor rests
         notebook.command("docmanager:save")
         page.reload()
         expect(page.locator(".svmviz-stage[data-step]")).to_have_attribute(
