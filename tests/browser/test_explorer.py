@@ -162,8 +162,12 @@ def test_the_keyboard_edits_points_and_leaves_the_notebook_alone(notebook):
     points_become(notebook, X, y)
     page.keyboard.press("n")
     expect(page.locator(".svmviz-tooltip dd").first).to_have_text("0")
-    for _ in range(3):
-        page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("Shift+ArrowRight")
+    # Two more within one frame, as a held key gives on a slow machine.
+    picture.canvas.evaluate("""canvas => {
+      const press = { key: "ArrowRight", shiftKey: true };
+      for (const _ of "ab") canvas.dispatchEvent(new KeyboardEvent("keydown", press));
+    }""")
     moved = 24 * (picture.limits[1] - picture.limits[0]) / picture.area[2]
     points_become(notebook, [[-2 + moved, -1], *X[1:]], y)
     page.keyboard.press("Delete")

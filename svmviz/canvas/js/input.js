@@ -15,6 +15,8 @@ export class PanelInput {
     this.stage = stage;
     /** @type {{start: number[], id: number | null, dragging: boolean} | null} */
     this.press = null;
+    /** The point that the keys are carrying, which may be ahead of the picture. @type {number | null} */
+    this.carried = null;
     const { canvas } = view;
     canvas.addEventListener("pointerdown", (event) => this.down(event));
     canvas.addEventListener("pointermove", (event) => this.move(event));
@@ -111,9 +113,13 @@ export class PanelInput {
       stage.gesture({ type: key === "y" || event.shiftKey ? "redo" : "undo" });
     } else if (key in ARROWS && !stage.arrowsTaken) {
       const next = cursor.map((pixel, axis) => pixel + KEY_STRIDE * ARROWS[key][axis]);
-      const carried = event.shiftKey && view.panel.pointer === "edit" && id !== null;
-      if (this.inside(next) && carried) this.emit("drop", next, id, event);
-      if (this.inside(next)) this.moveCursor(next, carried ? id : undefined);
+      const carries = event.shiftKey && view.panel.pointer === "edit";
+      const carried = carries ? ((view.cursor && this.carried) ?? id) : null;
+      if (this.inside(next)) {
+        if (carried !== null) this.emit("drop", next, carried, event);
+        this.moveCursor(next, carried);
+        this.carried = carried;
+      }
     } else if (key === "n" || key === "p") this.visit(key === "n" ? 1 : -1);
     else if (key === "Enter" && !event.shiftKey) {
       this.emit("click", cursor, stage.hovered ?? id, event);
@@ -135,6 +141,7 @@ export class PanelInput {
   /** @param {number[] | null} pixel @param {number | null} [id] */
   moveCursor(pixel, id) {
     this.view.cursor = pixel;
+    this.carried = null;
     this.stage.hover(pixel && (id ?? this.view.hit(pixel, MOUSE_REACH)), this.view, pixel ?? []);
     this.stage.redraw();
   }
