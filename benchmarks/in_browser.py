@@ -39,6 +39,7 @@ def latency(page, act, event, picture, repeats):
         page.evaluate(STOPWATCH, {"type": event, "picture": picture})
         time.sleep(random.uniform(0.04, 0.057))  # input must not keep time with the screen
         act(k)
+        time.sleep(0.05)  # asking for the time at once would take the cores from what is timed
         times.append(page.evaluate("stopwatch"))
     return statistics.median(times[warm_up:])
 

@@ -7,11 +7,12 @@ frames carries only what changed between them.
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from svmviz.arrays import Floats
+from svmviz.canvas.positions import UNIT, positions, strides
 from svmviz.scenes.axis import Axis, Ticks
 from svmviz.scenes.film import Timeline
 from svmviz.scenes.marks import (
@@ -29,13 +30,8 @@ from svmviz.scenes.marks import (
 )
 from svmviz.scenes.style import SHAPES, THEMES
 
-# Positions travel as 16-bit shares of the panel, so a data offset of 1e9 costs no precision.
-_UNIT = 8192
-_STYLE = {
-    "unit": _UNIT,
-    "themes": THEMES,
-    "shapes": {name: outline.round(3).ravel().tolist() for name, outline in SHAPES.items()},
-}
+_SHAPES = {name: outline.round(3).ravel().tolist() for name, outline in SHAPES.items()}
+_STYLE = json.dumps({"unit": UNIT, "themes": THEMES, "shapes": _SHAPES})
 
 
 class Packet:
@@ -108,7 +104,7 @@ class Packet:
     def _mark(self, mark: Mark, panel: Panel) -> Mapping[str, Any]:
         fields = vars(mark) | {"kind": type(mark).__name__}
         if isinstance(mark, Points | Bars):
-            fields["xy"] = self._array(_positions(mark.xy, panel), "int16")
+            fields["xy"] = self._array(positions(mark.xy, panel), "int16")
             fields["ids"] = None if mark.ids is None else self._array(mark.ids, "int32")
         match mark:
             case Points():  # in half pixels, which lets the painter stamp a few ready-made markers
@@ -118,15 +114,13 @@ class Packet:
                 fields["thickness"] = mark.thickness / panel.x.span
                 fields["base"] = -panel.y.low / panel.y.span
             case Paths() | Polygons():
-                vertices = _positions(np.concatenate([np.empty((0, 2)), *mark.lines]), panel)
-                # Steps between neighbours are small numbers, which compress well in a saved page.
-                vertices[1:] -= vertices[:-1].copy()
-                fields["xy"] = self._array(vertices, "int16")
-                fields["lines"] = self._array(np.array([len(line) for line in mark.lines]), "int32")
+                steps, lengths = strides(mark.lines, panel)
+                fields["xy"] = self._array(steps, "int16")
+                fields["lines"] = self._array(lengths, "int32")
             case Image():
                 fields |= {"rgba": self._array(mark.rgba, "uint8"), "columns": mark.rgba.shape[1]}
             case Text():
-                fields["at"] = _positions(np.array([mark.at]), panel)[0].tolist()
+                fields["at"] = positions(np.array([mark.at]), panel)[0].tolist()
         return fields
 
 
@@ -137,13 +131,7 @@ def encode(scene: Scene) -> bytes:
     return packet.to_bytes()
 
 
-def _positions(xy: Floats, panel: Panel) -> np.ndarray:
-    shares = np.empty(xy.shape)
-    shares[:, 0], shares[:, 1] = panel.x.fraction(xy[:, 0]), panel.y.fraction(xy[:, 1])
-    # fmax also turns NaN into a place out of sight.
-    return np.rint(_UNIT * np.fmin(np.fmax(shares, -3.0), 3.9)).astype(np.int16)
-
-
+@lru_cache(maxsize=32)
 def _axis(axis: Axis, ticks: Ticks) -> dict[str, Any]:
     shares = axis.fraction(np.array([at for at, _ in ticks])).round(4).tolist()
     return vars(axis) | {"ticks": list(zip(shares, (text for _, text in ticks), strict=True))}

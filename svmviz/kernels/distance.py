@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from svmviz.compiling import compiled
 from svmviz.kernels.base import Kernel, as_points, blocks, check_number, dense, factor
 from svmviz.kernels.dot_product import dots_against, squared_norms
 from svmviz.kernels.grid import Grid
+from svmviz.kernels.interpolation import count_for, nodes_on
 from svmviz.kernels.panels import Panels
 from svmviz.kernels.vector import DECAY_OF_DISTANCE, Form, exponentiate
 
@@ -100,6 +101,19 @@ class RBF(_Decaying):
             return self._decay(distances)
 
         return gram
+
+    def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
+        # The sum is smooth, so over many points it pays to work it out on a far coarser grid.
+        rulers = grid.xs, grid.ys
+        counts = [count_for(self.gamma, ruler) for ruler in rulers]
+        pays = 2 * max(counts) < min(*grid.shape, len(weights))
+        if pays and all(np.ptp(ruler) > 1e-10 * np.abs(ruler).max() for ruler in rulers):
+            (xs, across), (ys, up) = map(nodes_on, rulers, map(int, counts))
+            coarse = super().grid_sum(points, weights, replace(grid, xs=xs, ys=ys))
+            # Where the sum dies away, its sign lies in digits that interpolation would lose.
+            if np.abs(coarse).min() > 1e-12 * np.abs(weights).sum():
+                return up @ (coarse @ across.T)
+        return super().grid_sum(points, weights, grid)
 
 
 class Laplacian(_Decaying):

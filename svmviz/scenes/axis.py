@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -47,6 +48,7 @@ class Axis:
             return np.log(ratios) / math.log(self.high / self.low)
         return (values - self.low) / self.span
 
+    @lru_cache(maxsize=32)  # noqa: B019 (axes are small, and the same few recur in every frame)
     def marked(self, count: int) -> Ticks:
         """The ticks, at most about `count` of them unless they were given."""
         if self.ticks is not None:

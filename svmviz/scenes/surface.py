@@ -8,7 +8,7 @@ import numpy as np
 
 from svmviz.arrays import Floats
 from svmviz.kernels import Grid
-from svmviz.scenes.contours import Contours, pin
+from svmviz.scenes.contours import Contours, Lines, pin
 from svmviz.scenes.data import Data
 from svmviz.scenes.machine import Machine
 from svmviz.scenes.marks import Image, Marks, Paths, Polygons, rectangle
@@ -19,7 +19,6 @@ from svmviz.scenes.verdicts import Verdicts, finite, verdicts_on
 
 REGION_OPACITY = 0.24
 _ZERO = -1e-300  # a score of exactly 0 predicts the second class
-Lines = list[Floats]
 
 
 @dataclass(eq=False)
@@ -36,11 +35,14 @@ class Surface:
         marks = dict(self.areas)
         if self.margins:
             lines = [line for lines in self.margins.values() for line in lines]
-            marks["margins"] = Paths(
-                lines, width=1.1, dash=DASHED, opacity=0.8, label=self.names[1]
-            )
+            marks["margins"] = margin_paths(lines, self.names[1])
         marks["boundary"] = Paths(self.boundary, width=2.0, label=self.names[0])
         return marks
+
+
+def margin_paths(lines: Lines, label: str = "margin") -> Paths:
+    """Margins are one pixel wide, which a browser draws several times faster than anything more."""
+    return Paths(lines, width=1.0, dash=DASHED, opacity=0.9, label=label)
 
 
 def surface_of(

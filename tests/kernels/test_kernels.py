@@ -158,3 +158,26 @@ def test_kernels_are_values():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(ValueError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize("gamma", [0, 1e-6, 0.03, 1, 6, 100])
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-6, 0), (1, 1e9), (1, 1e15)])
+def test_an_rbf_surface_over_many_points_is_exact_to_rounding(gamma, scale, shift):
+    rng = np.random.default_rng(0)
+    points, weights = shift + scale * rng.uniform(-3, 3, (600, 2)), rng.normal(size=600)
+    xs, ys = shift + scale * np.linspace(-3, 3, 300), shift + scale * np.linspace(-2, 2, 290)
+    kernel = RBF(gamma / scale**2)
+    across, up = (
+        np.exp(-kernel.gamma * (ruler[:, None] - column) ** 2)
+        for ruler, column in zip((xs, ys), points.T, strict=True)
+    )
+    surface = kernel.grid_sum(points, weights, Grid(xs, ys, (0, 1), np.zeros(2)))
+    assert np.abs(surface - up * weights @ across.T).max() < 1e-15 * np.abs(weights).sum()
+
+
+def test_an_rbf_surface_keeps_its_sign_far_from_every_point():
+    points = np.random.default_rng(0).normal(2.5, 0.1, (600, 2))
+    ruler = np.linspace(-3, 3, 300)
+    assert (
+        RBF(2.0).grid_sum(points, np.ones(600), Grid(ruler, ruler, (0, 1), np.zeros(2))).min() > 0
+    )

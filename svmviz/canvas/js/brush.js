@@ -1,11 +1,10 @@
 // Paint marks inside one area of a canvas.
 /** @import { Area, Bars, Held, Label, Mark, Paths, Points, Polygons, Raster, Style } from "./types.js" */
+/** @import { Crowd } from "./crowd.js" */
+/** @import { Stamp } from "./stamps.js" */
+import { stampOf } from "./stamps.js";
 
 export const FONT = "system-ui, -apple-system, 'Segoe UI', sans-serif";
-
-/** Stamping a ready-made marker is several times faster than tracing its outline.
- * @type {Map<string, ImageBitmap>} */
-const stamps = new Map();
 
 export class Brush {
   /**
@@ -46,9 +45,9 @@ export class Brush {
 
   /** @param {Mark} mark */
   paint(mark) {
+    if (mark.kind === "Points") return this.points(mark);
     this.context.globalAlpha = "opacity" in mark ? mark.opacity : 1;
-    if (mark.kind === "Points") this.points(mark);
-    else if (mark.kind === "Paths") this.paths(mark);
+    if (mark.kind === "Paths") this.paths(mark);
     else if (mark.kind === "Polygons") this.polygons(mark);
     else if (mark.kind === "Bars") this.bars(mark);
     else if (mark.kind === "Image") this.image(mark);
@@ -63,50 +62,30 @@ export class Brush {
     context.clip();
   }
 
-  /** Every point but a held one, or else `only` that. @param {Points} mark @param {number} [only] */
-  points(mark, only) {
-    const { context } = this;
-    const ratio = devicePixelRatio;
-    /** @type {ImageBitmap[]} */
+  /** Every point but a held one. @param {Points} mark @param {Crowd | null} crowd Takes the stamps. */
+  points(mark, crowd = null) {
+    const { xy, size, ids } = mark;
+    const [ratio, heldId] = [devicePixelRatio, this.held?.id];
+    /** @type {Stamp[]} */
     const bySize = [];
-    context.save();
-    context.resetTransform();
-    const [first, end] = only === undefined ? [0, mark.xy.length / 2] : [only, only + 1];
-    for (let k = first; k < end; k++) {
-      if (only === undefined && this.held && mark.ids?.[k] === this.held.id) continue;
-      const size = mark.size[k] ?? mark.size[0];
-      const stamp = (bySize[size] ??= this.stamp(mark, size / 2));
-      const [x, y] = this.place(mark, k);
-      const half = stamp.width / 2;
-      context.drawImage(stamp, Math.round(x * ratio) - half, Math.round(y * ratio) - half);
+    for (let k = 0; 2 * k < xy.length; k++) {
+      if (ids && ids[k] === heldId) continue;
+      const own = size[size.length > 1 ? k : 0];
+      const stamp = (bySize[own] ??= this.stamp(mark, own));
+      const left = Math.round(this.x(xy[2 * k]) * ratio) - stamp.side / 2;
+      const top = Math.round(this.y(xy[2 * k + 1]) * ratio) - stamp.side / 2;
+      if (crowd) crowd.add(stamp, left, top);
+      else {
+        const side = stamp.side / ratio;
+        this.context.drawImage(stamp.bitmap, left / ratio, top / ratio, side, side);
+      }
     }
-    context.restore();
   }
 
-  /** @param {Points} mark @param {number} size */
+  /** @param {Points} mark @param {number} size In half pixels. */
   stamp(mark, size) {
     const [fill, stroke] = [mark.fill, mark.stroke].map((name) => name && this.colour(name));
-    const key = [mark.shape, size, fill, stroke, mark.width, devicePixelRatio].join();
-    const known = stamps.get(key);
-    if (known) return known;
-    if (stamps.size > 2000) stamps.clear();
-    const outline = this.style.shapes[mark.shape];
-    const reach = size * Math.max(...outline.map(Math.abs)) + mark.width / 2;
-    const pixels = Math.max(Math.ceil(reach * devicePixelRatio), 1);
-    const [scrap, half] = [new OffscreenCanvas(2 * pixels, 2 * pixels), pixels / devicePixelRatio];
-    const context = /** @type {OffscreenCanvasRenderingContext2D} */ (scrap.getContext("2d"));
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.lineJoin = "round";
-    for (let k = 0; k < outline.length; k += 2) {
-      context.lineTo(half + size * outline[k], half - size * outline[k + 1]);
-    }
-    context.closePath();
-    Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: mark.width });
-    if (fill) context.fill();
-    if (stroke) context.stroke();
-    const stamp = scrap.transferToImageBitmap();
-    stamps.set(key, stamp);
-    return stamp;
+    return stampOf({ ...mark, fill, stroke }, this.style.shapes[mark.shape], size / 2);
   }
 
   /** Each vertex is stored as a step from the last, modulo 2¹⁶. @param {Paths | Polygons} mark */

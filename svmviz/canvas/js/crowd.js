@@ -1,50 +1,63 @@
-// A slider moves the boundary but not the data, so a large set of markers is kept as a picture.
-/** @import { Mark, Points } from "./types.js" */
-import { Brush } from "./brush.js";
-import { element } from "./dom.js";
+// Many markers, stamped into one picture. A call to the canvas for each takes five times as long.
+/** @import { Mark } from "./types.js" */
+/** @import { Stamp } from "./stamps.js" */
 
-/** Below this many markers, stamping them is quicker than laying a picture over the panel. */
-const SMALLEST_CROWD = 600;
+/** Below this many markers, laying a picture over the panel costs more than it saves. */
+const SMALLEST_CROWD = 400;
 
-/** @param {Mark} mark @returns {mark is Points} */
-export function isCrowd(mark) {
-  return mark.kind === "Points" && mark.xy.length >= 2 * SMALLEST_CROWD;
+/** @param {Mark[]} marks */
+export function isCrowded(marks) {
+  const counts = marks.map((mark) => (mark.kind === "Points" ? mark.xy.length / 2 : 0));
+  return counts.reduce((sum, count) => sum + count, 0) >= SMALLEST_CROWD;
 }
 
 export class Crowd {
-  constructor() {
-    this.canvas = element("canvas");
-    /** @type {Points | null} */
-    this.mark = null;
-    this.look = "";
-    this.isPainted = false;
+  /** @param {number} width @param {number} height In the screen's own pixels. */
+  constructor(width, height) {
+    this.image = new ImageData(width, height);
+    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.canvas = new OffscreenCanvas(width, height);
+    this.width = width;
+    this.height = height;
+    this.isEmpty = true;
   }
 
-  /** @param {Points} mark @param {Brush} brush */
-  paint(mark, brush) {
-    const { context, area, style, theme, held } = brush;
-    const { shape, fill, stroke, width, opacity } = mark;
-    const look = JSON.stringify([shape, fill, stroke, width, opacity, area, theme, held?.id]);
-    const isSame = look + devicePixelRatio === this.look && this.standsAs(mark, held?.id);
-    Object.assign(this, { mark, look: look + devicePixelRatio, isPainted: this.isPainted && isSame });
-    if (!isSame) return brush.paint(mark); // it may well change again with the next scene
-    if (!this.isPainted) {
-      Object.assign(this.canvas, { width: context.canvas.width, height: context.canvas.height });
-      const own = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-      new Brush(own, area, style, theme, held).paint(mark);
-      this.isPainted = true;
+  /** @param {Stamp} stamp @param {number} left @param {number} top */
+  add({ pixels: source, side }, left, top) {
+    const { pixels, width, height } = this;
+    const first = Math.max(-left, 0);
+    const [end, rows] = [Math.min(side, width - left), Math.min(side, height - top)];
+    for (let row = Math.max(-top, 0); row < rows; row++) {
+      const start = (top + row) * width + left;
+      for (let k = first; k < end; k++) {
+        const colour = source[row * side + k] | 0;
+        if (colour) pixels[start + k] = over(colour, pixels[start + k] | 0);
+      }
     }
+    this.isEmpty = false;
+  }
+
+  /** Lay the markers so far on a canvas, and start afresh. @param {CanvasRenderingContext2D} context */
+  layOn(context) {
+    if (this.isEmpty) return;
+    this.canvas.getContext("2d")?.putImageData(this.image, 0, 0);
     context.save();
     context.resetTransform();
     context.drawImage(this.canvas, 0, 0);
     context.restore();
+    this.pixels.fill(0);
+    this.isEmpty = true;
   }
+}
 
-  /** Whether all but a held point are as they were. @param {Points} mark @param {number} [heldId] */
-  standsAs({ xy, size, ids }, heldId) {
-    const old = this.mark;
-    if (old?.xy.length !== xy.length || old.size.length !== size.length) return false;
-    const stays = xy.every((at, k) => at === old.xy[k] || (ids && ids[k >> 1] === heldId));
-    return stays && size.every((diameter, k) => diameter === old.size[k]);
-  }
+/** One colour over another, each as the bytes alpha, blue, green, red.
+ * @param {number} front @param {number} back */
+function over(front, back) {
+  const cover = front >>> 24;
+  if (cover === 255 || back === 0) return front;
+  const alpha = cover + ((((back >>> 24) * (255 - cover)) / 255) | 0);
+  const share = ((256 * cover) / alpha) | 0;
+  const blueRed = Math.imul(front & 0xff00ff, share) + Math.imul(back & 0xff00ff, 256 - share);
+  const green = (front & 0xff00) * share + (back & 0xff00) * (256 - share);
+  return (alpha << 24) | ((blueRed >>> 8) & 0xff00ff) | ((green >>> 8) & 0xff00);
 }

@@ -27,8 +27,9 @@ export function decode(bytes) {
     }
   }
   attachArrays(packet.timeline);
+  const style = JSON.parse(packet.style);
   for (const scene of Object.values(packet.scenes)) {
-    scene.style = packet.style;
+    scene.style = style;
     scene.details.forEach(attachArrays);
     for (const panel of scene.panels) panel.marks.forEach(attachArrays);
   }

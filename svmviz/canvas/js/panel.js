@@ -2,7 +2,7 @@
 /** @import { Bars, Held, Panel, Points, Style } from "./types.js" */
 import { gutterOf, paintAxes, plottingArea } from "./axes.js";
 import { Brush } from "./brush.js";
-import { Crowd, isCrowd } from "./crowd.js";
+import { Crowd, isCrowded } from "./crowd.js";
 import { element, setText, sharpContext } from "./dom.js";
 import { fillLegend } from "./legend.js";
 
@@ -15,8 +15,8 @@ export class PanelView {
     this.backdrop = element("canvas");
     /** What the backdrop was painted from. @type {unknown[]} */
     this.kept = [];
-    /** @type {Crowd[]} */
-    this.crowds = [];
+    /** @type {Crowd | null} */
+    this.crowd = null;
     this.legend = element("div", "legend");
     this.node = element("figure", "panel", this.title, this.canvas, this.legend);
     this.node.dataset.panel = panel.name;
@@ -32,7 +32,7 @@ export class PanelView {
     this.node.style.setProperty("--indent", `${gutter.left}px`);
     const width = panel.size[0] + gutter.left + gutter.right;
     this.node.style.setProperty("--natural", `${width}`);
-    this.canvas.style.aspectRatio = `${width} / ${panel.size[1] + gutter.top + gutter.bottom}`;
+    this.node.style.setProperty("--aspect", `${width / (panel.size[1] + gutter.top + gutter.bottom)}`);
   }
 
   /**
@@ -71,7 +71,7 @@ export class PanelView {
     context.restore();
     context.save();
     brush.clip();
-    if (held) this.paintHeld(brush, held.id);
+    if (held) this.paintHeld(brush, held);
     for (const id of lit) this.light(brush, id);
     if (this.cursor) this.crosshair(brush, this.cursor);
     context.restore();
@@ -85,19 +85,32 @@ export class PanelView {
     brush.clip();
     context.fillStyle = theme.paper;
     context.fill();
-    this.panel.marks.forEach((mark, place) => {
-      if (isCrowd(mark)) (this.crowds[place] ??= new Crowd()).paint(mark, brush);
-      else if (mark.kind !== "Text") brush.paint(mark);
-    });
+    const crowd = isCrowded(this.panel.marks) ? this.crowdFor(context.canvas) : null;
+    for (const mark of this.panel.marks) {
+      if (mark.kind === "Points") brush.points(mark, crowd);
+      else if (mark.kind !== "Text") {
+        crowd?.layOn(context);
+        brush.paint(mark);
+      }
+    }
+    crowd?.layOn(context);
     context.restore();
     for (const mark of this.panel.marks) if (mark.kind === "Text") brush.paint(mark);
   }
 
-  /** @param {Brush} brush @param {number} id */
-  paintHeld(brush, id) {
+  /** @param {HTMLCanvasElement} canvas */
+  crowdFor({ width, height }) {
+    const fits = this.crowd?.width === width && this.crowd.height === height;
+    return fits ? this.crowd : (this.crowd = new Crowd(width, height));
+  }
+
+  /** @param {Brush} brush @param {Held} held */
+  paintHeld(brush, { id, across, up }) {
+    const xy = Int16Array.of(across * brush.style.unit, up * brush.style.unit);
     for (const mark of this.panel.marks) {
       const k = mark.kind === "Points" ? (mark.ids?.indexOf(id) ?? -1) : -1;
-      if (mark.kind === "Points" && k >= 0) brush.points(mark, k);
+      if (mark.kind !== "Points" || k < 0) continue;
+      brush.points({ ...mark, xy, ids: null, size: Uint8Array.of(mark.size[k] ?? mark.size[0]) });
     }
   }
 

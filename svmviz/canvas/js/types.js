@@ -30,8 +30,8 @@
  *   details: Column[], style: Style}} Scene
  * @typedef {{flags: Uint8Array, steps: Int32Array | null, jumps: string[],
  *   remark: string}} Timeline
- * @typedef {{style: Style, scenes: Record<number, Scene>, timeline?: Timeline,
- *   version?: number}} Packet
+ * @typedef {{style: string, scenes: Record<number, Scene>, timeline?: Timeline,
+ *   version?: number}} Packet Its style is JSON within the JSON, written once.
  *
  * @typedef {{left: number, top: number, width: number, height: number}} Area
  * @typedef {{id: number, across: number, up: number}} Held A point that follows the pointer.

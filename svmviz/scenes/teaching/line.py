@@ -16,7 +16,7 @@ from svmviz.scenes.numbers import counted, number
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.points import data_marks
 from svmviz.scenes.style import DASHED, class_colour, marker_size
-from svmviz.scenes.surface import REGION_OPACITY
+from svmviz.scenes.surface import REGION_OPACITY, margin_paths
 
 # Handles are told from the rows of the data by their negative ids.
 HANDLE_IDS = np.array([-1, -2])
@@ -115,7 +115,7 @@ def line_marks(line: Line, unit: Line, plane: Plane, has_margin: bool = True) ->
         "region 0": Polygons(sides.between(-np.inf, 0), class_colour(0), REGION_OPACITY),
         "region 1": Polygons(sides.between(0, np.inf), class_colour(1), REGION_OPACITY),
         "band": Polygons(scores.between(-1, 1) if has_margin else [], "paper", 0.6),
-        "margins": Paths(margins, width=1.1, dash=DASHED, opacity=0.8, label="margin"),
+        "margins": margin_paths(margins),
         "boundary": Paths(sides.lines(0), width=2.0, label="your line"),
     }
 

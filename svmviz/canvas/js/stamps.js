@@ -1,0 +1,38 @@
+// Ready-made markers. Stamping one is several times faster than tracing its outline.
+/** @import { Points } from "./types.js" */
+
+/** @typedef {{bitmap: ImageBitmap, pixels: Uint32Array, side: number}} Stamp */
+
+/** @type {Map<string, Stamp>} */
+const stamps = new Map();
+
+/**
+ * @param {Points} mark Its colours must be those of the page, and not their names.
+ * @param {number[]} outline @param {number} size @returns {Stamp}
+ */
+export function stampOf({ shape, fill, stroke, width, opacity }, outline, size) {
+  const key = [shape, size, fill, stroke, width, opacity, devicePixelRatio].join();
+  const known = stamps.get(key);
+  if (known) return known;
+  if (stamps.size > 2000) stamps.clear();
+
+  const reach = size * Math.max(...outline.map(Math.abs)) + width / 2;
+  const side = 2 * Math.max(Math.ceil(reach * devicePixelRatio), 1);
+  const scrap = new OffscreenCanvas(side, side);
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    scrap.getContext("2d", { willReadFrequently: true })
+  );
+  context.setTransform(devicePixelRatio, 0, 0, -devicePixelRatio, side / 2, side / 2);
+  for (let k = 0; k < outline.length; k += 2) {
+    context.lineTo(size * outline[k], size * outline[k + 1]);
+  }
+  context.closePath();
+  Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: width });
+  Object.assign(context, { lineJoin: "round", globalAlpha: opacity });
+  if (fill) context.fill();
+  if (stroke) context.stroke();
+  const pixels = new Uint32Array(context.getImageData(0, 0, side, side).data.buffer);
+  const stamp = { bitmap: scrap.transferToImageBitmap(), pixels, side };
+  stamps.set(key, stamp);
+  return stamp;
+}
