@@ -7,27 +7,26 @@ and scipy each bring their own threads, which starve each other.
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-_lock, _limit, _users = threading.Lock(), ExitStack(), 0
+_held = threading.Lock()
 _controller = cache(ThreadpoolController)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The setting belongs to the whole process, so the last of overlapping users restores it."""
-    global _users
-    with _lock:
-        if _users == 0:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _users += 1
-    try:
+    """The limit holds for the whole process, and only the thread that set it can lift it.
+
+    So of overlapping users the first does both, and the others just share in it.
+    """
+    if not _held.acquire(blocking=False):
         yield
+        return
+    try:
+        with _controller().limit(limits=1, user_api="blas"):
+            yield
     finally:
-        with _lock:
-            _users -= 1
-            if _users == 0:
-                _limit.close()
+        _held.release()

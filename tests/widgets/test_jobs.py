@@ -5,6 +5,7 @@ from contextvars import ContextVar
 import pytest
 from threadpoolctl import threadpool_info
 
+from svmviz.one_thread import one_blas_thread
 from svmviz.solvers.progress import checkpoint, warn_unconverged
 from svmviz.widgets.jobs import Runner
 
@@ -68,15 +69,26 @@ def test_a_runner_behind_another_waits_for_it(runner):
     assert results == ["picture", "map"]
 
 
-def test_the_users_blas_threads_come_back(runner):
-    def threads():
-        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+def threads():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
+
+def test_the_users_blas_threads_come_back(runner):
     time.sleep(0.1)  # for other tests' cancelled jobs to unwind
     before, during = threads(), []
     runner.submit(threads, during.extend)
     runner.finish()
     assert (set(during), threads()) == ({1}, before)
+
+
+def test_the_users_blas_threads_come_back_when_a_job_outlasts_its_gesture(runner):
+    time.sleep(0.1)
+    before, released = threads(), threading.Event()
+    with one_blas_thread():
+        runner.submit(released.wait, lambda _: None)
+    released.set()
+    runner.finish()
+    assert threads() == before
 
 
 def test_a_job_sees_its_submitters_context(runner):
