@@ -23,7 +23,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV
 
 import svmviz
-from benchmarks.in_browser import jupyterlab, key_latency
+from benchmarks.in_browser import jupyterlab, key_latencies, medians
 from benchmarks.recipes import draw_with_scikit_learn
 from benchmarks.report import best_ms, heading, row
 
@@ -220,11 +220,8 @@ def in_browser():
     with jupyterlab() as open_notebook, open_notebook() as notebook:
         for call, label in calls:
             notebook.run(f"import svmviz\nfrom benchmarks.everything import rings\nsvmviz.{call}")
-            row(
-                f"`{call}`",
-                label,
-                key_latency(notebook.page, label, ".svmviz-stage[data-scenes]", 8),
-            )
+            trial = partial(key_latencies, notebook.page, label, ".svmviz-stage[data-scenes]", 6)
+            row(f"`{call}`", label, *medians({call: trial}, 3).values())
 
 
 def commands():

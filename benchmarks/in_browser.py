@@ -30,43 +30,57 @@ def jupyterlab():
         yield open_notebook
 
 
-def latency(page, act, event, picture, repeats):
-    """The median ms from the `event` that `act(k)` causes to new pixels in `picture`."""
+def latencies(page, act, event, picture, repeats):
+    """The ms from each `event` that `act(k)` causes to new pixels in `picture`."""
     page.wait_for_selector(picture)
-    page.wait_for_timeout(1500)
-    times, warm_up = [], max(2, repeats // 2)  # the browser compiles its scripts as they get hot
-    for k in range(warm_up + repeats):
+    times = []
+    for k in range(repeats):
         page.evaluate(STOPWATCH, {"type": event, "picture": picture})
         time.sleep(random.uniform(0.04, 0.057))  # input must not keep time with the screen
         act(k)
         time.sleep(0.05)  # asking for the time at once would take the cores from what is timed
         times.append(page.evaluate("stopwatch"))
-    return statistics.median(times[warm_up:])
+    return times
 
 
-def drag_latency(page, start, stops, picture, repeats):
+def medians(trials, rounds):
+    """The median of each trial's latencies. Taking turns, all meet the same moods of the machine.
+
+    A first round does not count: the browser compiles its scripts as they get hot.
+    """
+    times = {name: [] for name in trials}
+    for turn in range(1 + rounds):
+        for name, trial in trials.items():
+            times[name] += trial()[: None if turn else 0]
+    return {name: statistics.median(values) for name, values in times.items()}
+
+
+def drag_latencies(page, start, stops, picture, repeats):
     """Press the mouse at `start`, and move it from each of `stops` to the next."""
     page.mouse.move(*start)
     page.mouse.down()
-    median = latency(
+    page.wait_for_timeout(300)
+    times = latencies(
         page, lambda k: page.mouse.move(*stops[k % len(stops)]), "pointermove", picture, repeats
     )
+    page.mouse.move(*start)
     page.mouse.up()
-    return median
+    page.wait_for_timeout(300 + times[-1])
+    return times
 
 
-def slider_latency(page, label, picture, repeats, reach=8):
+def slider_latencies(page, label, picture, repeats, reach=8):
     """Drag a slider to and fro, `reach` pixels to either side."""
     handle = control(page, label).locator(".noUi-handle")
     page.wait_for_selector(picture)
     handle.hover()
     box = handle.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    return drag_latency(page, (x, y), [(x - reach, y), (x + reach, y)], picture, repeats)
+    return drag_latencies(page, (x, y), [(x - reach, y), (x + reach, y)], picture, repeats)
 
 
-def key_latency(page, label, picture, repeats):
+def key_latencies(page, label, picture, repeats):
     """Move a slider a notch at a time with the arrow keys."""
     control(page, label).locator(".noUi-handle").focus()
     keys = ("ArrowLeft", "ArrowRight")
-    return latency(page, lambda k: page.keyboard.press(keys[k % 2]), "keydown", picture, repeats)
+    return latencies(page, lambda k: page.keyboard.press(keys[k % 2]), "keydown", picture, repeats)

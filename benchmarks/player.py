@@ -6,10 +6,12 @@ python -m benchmarks.player
 import sys
 import tempfile
 import tracemalloc
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 
 import svmviz
-from benchmarks.in_browser import CANVAS, drag_latency, jupyterlab, slider_latency
+from benchmarks.in_browser import CANVAS, drag_latencies, jupyterlab, medians, slider_latencies
 from benchmarks.report import Report, best_ms
 from svmviz.solvers.progress import watching
 from tests.cases import moons
@@ -38,12 +40,12 @@ def frames_a_second(page):
     return page.evaluate(FRAME_RATE)
 
 
-def seeking(page):
-    """Drag the scrubber to places far apart."""
+def seeking(page, shares):
+    """Drag the scrubber to places far apart, whose frames the page does not have."""
     box = page.get_by_label("Step", exact=True).bounding_box()
     y = box["y"] + box["height"] / 2
-    stops = [(box["x"] + (k * 0.618034 % 1) * box["width"], y) for k in range(1, 61)]
-    return drag_latency(page, (box["x"] + 8, y), stops, CANVAS, 40)
+    stops = [(box["x"] + 9 + share * (box["width"] - 18), y) for share in islice(shares, 40)]
+    return drag_latencies(page, (box["x"] + 8, y), stops, CANVAS, len(stops))
 
 
 def opening(steps):
@@ -74,11 +76,15 @@ def main():
             notebook.run(SETUP + "svmviz.step_through(*moons(200), C=100, gamma=1)")
             rate = frames_a_second(notebook.page)
             report.figure("Playback in JupyterLab, 150 ms added", rate, "frames/s", at_least=30)
-        with open_notebook() as notebook:
-            notebook.run(SETUP + "svmviz.explore(*moons(2000), gamma=1)")
-            slider = slider_latency(notebook.page, "C", CANVAS, 40)
+        with open_notebook() as explorer, open_notebook() as notebook:
+            explorer.run(SETUP + "svmviz.explore(*moons(2000), gamma=1)")
             notebook.run(SETUP + f"svmviz.step_through(*moons(2000), **{LONG})")
-            seek = seeking(notebook.page)
+            trials = {
+                "slider": partial(slider_latencies, explorer.page, "C", CANVAS, 40),
+                "seek": partial(seeking, notebook.page, (k * 0.618034 % 1 for k in count(1))),
+            }
+            slider, seek = medians(trials, 8).values()
+            report.figure("The explorer's slider at n = 2,000", slider, "ms")
             report.figure("Seeking in 100,000 steps at n = 2,000", seek, "ms")
             report.ratio("  over the explorer's slider", seek / slider, at_most=1)
 

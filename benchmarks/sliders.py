@@ -5,18 +5,30 @@ python -m benchmarks.sliders [RECIPE ...]
 
 import sys
 import time
+from contextlib import ExitStack
+from functools import partial
 
-from benchmarks.in_browser import CANVAS, drag_latency, jupyterlab, key_latency, slider_latency
+from benchmarks.in_browser import (
+    CANVAS,
+    drag_latencies,
+    jupyterlab,
+    key_latencies,
+    medians,
+    slider_latencies,
+)
 from benchmarks.report import Report
 from tests.browser.driving import Picture, control, drag_slider
 
+# Each recipe's call, its picture, and its moves in a round. A move waits up to 17 ms for the
+# screen's next frame, so a quick recipe needs hundreds of them for a steady median.
 RECIPES = {
-    "svmviz": ("svmviz_explorer({n})", CANVAS, 50),
-    "floor": ("floor({n})", ".jp-OutputArea canvas", 50),
-    "ipympl": ("ipympl({n})", ".jupyter-matplotlib-canvas-div canvas", 20),
-    "interact": ("interact({n}, 100)", ".widget-output img", 20),
+    "svmviz": ("svmviz_explorer({n})", CANVAS, 40),
+    "floor": ("floor({n})", ".jp-OutputArea canvas", 40),
+    "ipympl": ("ipympl({n})", ".jupyter-matplotlib-canvas-div canvas", 6),
+    "interact": ("interact({n}, 100)", ".widget-output img", 10),
     "interact-300": ("interact({n}, 300)", ".widget-output img", 6),
 }
+ROUNDS = 6
 # How many times slower than svmviz each must be, at n = 200 and at n = 2,000.
 LEADS = {"ipympl": (None, None), "interact": (3.5, 5), "interact-300": (8, 20)}
 ABOVE_FLOOR = (1.25, 1.6)
@@ -32,24 +44,25 @@ def dragged_point(notebook):
     x, y = picture.on_page(*notebook.ask("max(shown.X[shown.model.support_].tolist())"))
     stops = [(x - 60, y - 90), (x - 60, y + 40)]
     # The point itself moves at once. What counts is the next scene from the kernel.
-    return drag_latency(notebook.page, (x, y), stops, ".svmviz-stage", 50)
+    return drag_latencies(notebook.page, (x, y), stops, ".svmviz-stage", 40)
 
 
 def compare(names, report):
-    times = {200: {}, 2000: {}}
-    with jupyterlab() as open_notebook:
-        for name in names:
-            call, picture, repeats = RECIPES[name]
-            with open_notebook() as notebook:
-                for n, row in times.items():
-                    notebook.run(
-                        f"from benchmarks.recipes import *\nshown = {call.format(n=n)}\nshown"
-                    )
-                    row[name] = slider_latency(notebook.page, "C", picture, repeats)
-                    if name in ("svmviz", "floor"):
-                        row[f"{name}, keys"] = key_latency(notebook.page, "C", picture, repeats)
-                    if name == "svmviz":
-                        row["svmviz, dragged point"] = dragged_point(notebook)
+    times = {}
+    with jupyterlab() as open_notebook, ExitStack() as stack:
+        notebooks = {name: stack.enter_context(open_notebook()) for name in names}
+        for n in (200, 2000):
+            trials = {}
+            for name, notebook in notebooks.items():
+                call, picture, moves = RECIPES[name]
+                notebook.run(f"from benchmarks.recipes import *\nshown = {call.format(n=n)}\nshown")
+                slider = notebook.page, "C", picture
+                trials[name] = partial(slider_latencies, *slider, moves)
+                if name in ("svmviz", "floor"):
+                    trials[f"{name}, keys"] = partial(key_latencies, *slider, moves // 2)
+                if name == "svmviz":
+                    trials["svmviz, dragged point"] = partial(dragged_point, notebook)
+            times[n] = medians(trials, ROUNDS)
     for size, (n, row) in enumerate(times.items()):
         for name, ms in row.items():
             report.figure(f"n = {n}: {name}", ms, "ms")
@@ -78,7 +91,9 @@ def under_strain(report):
         )
 
         notebook.run("shown = svmviz_explorer(20_000)\nshown")
-        easy = slider_latency(page, "C", CANVAS, 4, reach=3)
+        easy = medians({"easy": partial(slider_latencies, page, "C", CANVAS, 4, reach=3)}, 3)[
+            "easy"
+        ]
         report.figure("n = 20000: an easy position", easy, "ms")
         times = []
         for _ in range(3):
