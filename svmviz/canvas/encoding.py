@@ -73,15 +73,23 @@ class Packet:
             self._size += len(content)
         return {"$": [kind, self._offsets[content], values.size]}
 
+    def _whole(self, values: np.ndarray) -> dict[str, Any]:
+        return self._array(values, "int16" if values.max(initial=0) < 2**15 else "int32")
+
     def _column(self, name: str, values: Any) -> dict[str, Any]:
         if isinstance(values, Categories):
             return {
                 "name": name,
-                "values": self._array(values.codes, "int16"),
+                "values": self._array(
+                    values.codes, "uint8" if len(values.names) <= 256 else "int16"
+                ),
                 "names": values.names,
             }
-        kind = "float32" if values.dtype.kind == "f" else "int32"
-        return {"name": name, "values": self._array(values, kind)}
+        is_real = values.dtype.kind == "f"
+        return {
+            "name": name,
+            "values": self._array(values, "float32") if is_real else self._whole(values),
+        }
 
     def _panel(self, name: str, panel: Panel) -> dict[str, Any]:
         marks = list(panel.marks.values())
@@ -105,7 +113,7 @@ class Packet:
         fields = vars(mark) | {"kind": type(mark).__name__}
         if isinstance(mark, Points | Bars):
             fields["xy"] = self._array(positions(mark.xy, panel), "int16")
-            fields["ids"] = None if mark.ids is None else self._array(mark.ids, "int32")
+            fields["ids"] = None if mark.ids is None else self._whole(mark.ids)
         match mark:
             case Points():  # in half pixels, which lets the painter stamp a few ready-made markers
                 fields["size"] = self._array(np.rint(2 * np.atleast_1d(mark.size)), "uint8")

@@ -19,16 +19,17 @@ from svmviz.scenes.marks import (
     Text,
     rectangle,
     segment,
+    unlabelled,
 )
 from svmviz.scenes.numbers import counted, number
-from svmviz.scenes.points import data_marks
-from svmviz.scenes.replay import ReplayFilm, unlabelled
+from svmviz.scenes.points import data_marks, markers_of, spotlight
 from svmviz.scenes.style import class_colour, marker_size
+from svmviz.scenes.trace_film import TraceFilm
 from svmviz.solvers.core_set import solve_core_set
 from svmviz.solvers.core_set_trace import CoreSetStep, CoreSetTrace
 
 
-class CoreSetFilm(ReplayFilm):
+class CoreSetFilm(TraceFilm):
     """A `CoreSetTrace`, shown over its data."""
 
     PANELS = ("data", "ball", "progress", "narration")
@@ -49,14 +50,17 @@ class CoreSetFilm(ReplayFilm):
         return max(best, float(self.trace.duals[-1]))
 
     def data_panel(self, step: int) -> Panel:
-        panel, now = self._view.panel(step), self._step(step)
-        xy, sizes = self._markers(panel, now.core)
+        panel, now = super().data_panel(step), self._step(step)
+        xy, sizes = markers_of(panel, self.trace.rows[now.core])
         marks = dict(panel.marks)
         marks["core"] = Points(xy, None, "ink", size=1.3 * sizes + 3, width=0.9, label="core set")
-        marks["working"] = self._spotlight(panel, now.added, "furthest")
+        marks["working"] = spotlight(*markers_of(panel, self.trace.rows[now.added]), "furthest")
         return replace(panel, marks=marks)
 
-    def _panels(self, name: str, before: CoreSetStep, now: CoreSetStep) -> dict[str, Panel]:
+    def panels_named(self, name: str, step: int) -> dict[str, Panel]:
+        if name == "data":
+            return {"data": self.data_panel(step)}
+        before, now = self._around(step)
         if name == "ball":
             return {"ball": self._ball(before, now)}
         counts = {"core set": len(now.core), "support vectors": self.trace.n_support[now.index]}
@@ -90,9 +94,8 @@ class CoreSetFilm(ReplayFilm):
         }
         for name, level, up in (("outside", y.high, -11), ("inside", y.low, 11)):
             marks[f"{name} label"] = Text((x.low, level), name, "muted", "left", (6, up), size=12)
-        panel = Panel(x, y, marks, "How far outside the ball", self._outside(now), (490, 255))
-        marks["working"] = self._spotlight(panel, now.added, "")
-        return panel
+        marks["working"] = spotlight(new[now.added], sizes[now.added])
+        return Panel(x, y, marks, "How far outside the ball", self._outside(now), (490, 255))
 
     @cached_property
     def _sizes(self) -> Panel:
@@ -116,7 +119,8 @@ class CoreSetFilm(ReplayFilm):
         marks["gap"] = Paths([curve(np.arange(len(self)), trace.gaps, y)], "ink", 1.4)
         return Panel(x, y, marks, "The relative gap, (P − D)/P", size=(490, 130))
 
-    def _facts(self, now: CoreSetStep) -> list[Note]:
+    def _facts(self, step: int) -> list[Note]:
+        now = self._step(step)
         return [
             Note("core set", f"{len(now.core):,} of {len(self._data):,}"),
             Note("dual", number(now.dual, 6)),
@@ -125,7 +129,8 @@ class CoreSetFilm(ReplayFilm):
             Note("b", number(now.b)),
         ]
 
-    def _narrate(self, before: CoreSetStep, now: CoreSetStep) -> list[Note]:
+    def _narrate(self, step: int) -> list[Note]:
+        before, now = self._around(step)
         notes = [Note("Start", _START)]
         if now.index:
             refit = (

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmviz.arrays import Bools, Floats, Ints
-from svmviz.scenes.marks import Panel, Scene
+from svmviz.scenes.marks import Scene
 
 FRAME_RESOLUTION = 150
 
@@ -51,18 +51,6 @@ class Course(NamedTuple):
     steps: Ints
     kernel_evaluations: Ints
     objective: Floats
-
-
-class Run(Film, Protocol):
-    """The film of a single solver, which can also enter a race."""
-
-    @property
-    def course(self) -> Course: ...
-
-    def optimum(self) -> float:
-        """The best value that the course's objective can reach."""
-
-    def data_panel(self, step: int) -> Panel: ...
 
 
 def checked_step(film: Sized, step: int) -> int:

@@ -5,7 +5,7 @@ Positions are in the units of the panel's axes; sizes and widths are in pixels. 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -146,6 +146,9 @@ class Categories(NamedTuple):
     names: Sequence[str]
 
 
+Details = dict[str, Floats | Ints | Categories]
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     """Everything on screen at one moment.
@@ -158,7 +161,7 @@ class Scene:
     title: str = ""
     facts: Sequence[Note] = ()
     notes: Sequence[Note] = ()
-    details: Mapping[str, Floats | Ints | Categories] = field(default_factory=dict)
+    details: Details = field(default_factory=dict)
 
 
 def segment(start: Sequence[float] | Floats, end: Sequence[float] | Floats) -> Floats:
@@ -170,6 +173,11 @@ def rectangle(left: float, right: float, bottom: float, top: float) -> Floats:
     """The closed outline of a rectangle."""
     corners = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
     return np.array(corners, dtype=float)
+
+
+def unlabelled(marks: Mapping[str, Mark]) -> Marks:
+    """The marks, for a panel whose neighbour already has them in its legend."""
+    return {name: replace(mark, label="") for name, mark in marks.items()}
 
 
 def legend_entries(panel: Panel) -> list[Mark]:

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from svmviz.arrays import Bools, Floats, Ints
 from svmviz.scenes.data import Data
-from svmviz.scenes.marks import Marks, Paths, Points
+from svmviz.scenes.marks import Marks, Panel, Paths, Points
 from svmviz.scenes.numbers import number
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.standing import BOUNDED, FREE, Standing
@@ -57,6 +57,21 @@ def support_marks(xy: Floats, roles: Ints, sizes: Floats, ids: Ints | None = Non
             label=f"{name} SV",
         )
     return marks
+
+
+def spotlight(xy: Floats, sizes: Floats, label: str = "") -> Points:
+    """Rings round the points that a step worked on."""
+    room, width = (9, 2.6) if len(xy) <= 4 else (4, 1.2)
+    return Points(xy, None, "accent", size=1.3 * sizes + room, width=width, label=label)
+
+
+def markers_of(panel: Panel, ids: Ints) -> tuple[Floats, Floats]:
+    """Where a panel draws these points, and how large."""
+    marks = [m for m in panel.marks.values() if isinstance(m, Points) and m.ids is not None]
+    drawn = np.hstack([mark.ids for mark in marks])  # type: ignore[misc]
+    order = np.argsort(drawn)
+    places = order[np.searchsorted(drawn, ids, sorter=order)]
+    return np.vstack([m.xy for m in marks])[places], np.hstack([m.size for m in marks])[places]
 
 
 def sizes_by_lambda(lambdas: Floats, largest: float, size: float) -> Floats:

@@ -7,10 +7,11 @@ import numpy as np
 
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.charts import curve, log_axis
-from svmviz.scenes.film import Run, Timeline
+from svmviz.scenes.film import Timeline
 from svmviz.scenes.marks import Mark, Marks, Note, Panel, Paths, Points, Scene, segment
 from svmviz.scenes.numbers import number
 from svmviz.scenes.style import DASHED, DOTTED, class_colour
+from svmviz.scenes.trace_film import TraceFilm
 
 # Distances below this are lost in the accuracy of the optimum itself.
 _CLOSEST = 1e-8
@@ -20,7 +21,7 @@ _CHART_SIZE = (440, 200)
 class Race:
     """A film of runs side by side. One that has finished keeps its last picture."""
 
-    def __init__(self, runs: Mapping[str, Run]) -> None:
+    def __init__(self, runs: Mapping[str, TraceFilm]) -> None:
         self._runs = dict(runs)
         self._courses = {name: run.course for name, run in runs.items()}
         self._distances = {}

@@ -6,11 +6,11 @@ from typing import Any
 from svmviz import datasets
 from svmviz.scenes.core_set import CoreSetFilm
 from svmviz.scenes.data import Column, Data, Task, check_live_rows, read_data
-from svmviz.scenes.film import Run
 from svmviz.scenes.machine import Machine, read_model
 from svmviz.scenes.pegasos.film import PegasosFilm
 from svmviz.scenes.smo.film import SMOFilm
 from svmviz.scenes.template import chain, with_params
+from svmviz.scenes.trace_film import TraceFilm
 from svmviz.solvers import Trace
 from svmviz.solvers.core_set_trace import CoreSetTrace
 from svmviz.solvers.pegasos_trace import PegasosTrace
@@ -40,7 +40,7 @@ def film_of(
     data: Data,
     classes: Sequence[Any] | None = None,
     panels: Iterable[str] | None = None,
-) -> Run:
+) -> TraceFilm:
     """The film of a model that was fitted on `data` with ``record=True``."""
     machine = read_model(model)
     trace = trace_of(machine, classes)

@@ -8,7 +8,7 @@ from sklearn import svm
 from svmviz.arrays import Bools, Floats, Ints
 from svmviz.scenes.data import Data
 from svmviz.scenes.machine import Machine, dense
-from svmviz.scenes.marks import Categories
+from svmviz.scenes.marks import Categories, Details
 
 ROLES = ("not a support vector", "free support vector", "bounded support vector", "held out")
 NOT_SUPPORT, FREE, BOUNDED, HELD_OUT = range(4)
@@ -104,9 +104,9 @@ def support_as_data(machine: Machine, like: Data) -> Data | None:
     return replace(like, X=X, y=np.zeros(len(X)))
 
 
-def details(data: Data, standing: Standing, ids: Ints) -> dict[str, Floats | Ints | Categories]:
+def details(data: Data, standing: Standing, ids: Ints) -> Details:
     """The columns shown when the pointer rests on a point."""
-    columns: dict[str, Floats | Ints | Categories] = {"point": ids}
+    columns: Details = {"point": ids}
     if data.task == "classes":
         columns["class"] = Categories(data.codes, [str(label) for label in data.classes])
     return columns | {

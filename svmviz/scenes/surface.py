@@ -65,12 +65,14 @@ def surface_of(
         return _enclosure(grid.xs, ys, finite(machine.field(grid)[0])[rows], layers)
 
     codes = np.searchsorted(data.classes, machine.classes).tolist()
+    is_shaded = "shading" in layers
     pins = [np.empty((0, 2))] * len(codes)
     if on_margin is not None and machine.has_margins and not plane.is_slice:
         pins = [plane.place(on_margin)[on_margin.codes == code] for code in codes]
-    verdicts = None
     if machine.layout == "signed":
-        regions = _two_regions(grid.xs, ys, finite(machine.field(grid)[0])[rows], pins)
+        scores = finite(machine.field(grid))
+        verdicts = Verdicts(machine.winners(scores), np.abs(scores[0])) if is_shaded else None
+        regions = _two_regions(grid.xs, ys, scores[0][rows], pins)
     else:
         verdicts = verdicts_on(machine, grid)
         in_view = Verdicts(verdicts.winners[rows], verdicts.depth[rows])
@@ -83,10 +85,18 @@ def surface_of(
         surface.margins = dict(zip(codes, regions.margins, strict=True))
         if "band" in layers:
             surface.areas["band"] = Polygons(regions.band, "paper", 0.6)
-    if "shading" in layers:
-        image = class_shading(machine, grid, verdicts or verdicts_on(machine, grid), codes)
+    if is_shaded and verdicts is not None:
+        image = class_shading(machine, grid, verdicts, codes)
         surface.areas = surface.areas if image is None else {"shading": Image(image)}
     return surface
+
+
+def boundary_of(machine: Machine, data: Data, plane: Plane, resolution: int) -> Lines:
+    """Only the boundary of `surface_of`, for a machine with one output."""
+    if data.task == "regression" or not plane.has_shape:
+        return surface_of(machine, data, plane, (), resolution).boundary
+    grid = plane.grid(resolution)
+    return Contours(grid.xs, grid.ys, finite(machine.field(grid)[0])).lines(_ZERO)
 
 
 class _Regions(NamedTuple):

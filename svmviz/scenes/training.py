@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
 from svmviz.arrays import Bools, Floats, Ints
 from svmviz.scenes.axis import Axis
+from svmviz.scenes.contours import Lines
 from svmviz.scenes.data import Data
 from svmviz.scenes.film import FRAME_RESOLUTION
 from svmviz.scenes.machine import Machine
 from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, Text, rectangle, segment
 from svmviz.scenes.numbers import counted
 from svmviz.scenes.plane import Plane
-from svmviz.scenes.points import data_marks, sizes_by_lambda
+from svmviz.scenes.points import data_marks, sizes_by_lambda, spotlight
 from svmviz.scenes.standing import Standing, margin_name
 from svmviz.scenes.style import marker_size
-from svmviz.scenes.surface import Surface, surface_of
+from svmviz.scenes.surface import Surface, boundary_of, surface_of
 
 SIZE = (340, 255)
 
@@ -26,11 +26,10 @@ SIZE = (340, 255)
 class Moment:
     """The state after one step.
 
-    `machine` is None while f is still flat. `working` names the rows that the step worked on, and
-    `violators` marks those that break the KKT conditions, where a solver has such a notion.
+    `working` names the rows that the step worked on, and `violators` marks those that break the
+    KKT conditions, where a solver has such a notion.
     """
 
-    machine: Machine | None
     standing: Standing
     working: Mapping[str, int]
     violators: Bools | None = None
@@ -39,18 +38,24 @@ class Moment:
 class TrainingView:
     """The data panel of a film. With more than two features it shows y·f in place of a plane.
 
-    `moment` gives the state after any step up to `last`.
+    `machine` and `moment` give the state after any step up to `last`. While f is still flat there
+    is no machine.
     """
 
-    def __init__(self, data: Data, ids: Ints, moment: Callable[[int], Moment], last: int) -> None:
-        self._data, self._ids = data, ids
-        # A frame also shows the boundary of the step before it.
-        self._moment = lru_cache(maxsize=4)(moment)
-        self._surface = lru_cache(maxsize=4)(self._make_surface)
+    def __init__(
+        self,
+        data: Data,
+        ids: Ints,
+        machine: Callable[[int], Machine | None],
+        moment: Callable[[int], Moment],
+        last: int,
+    ) -> None:
+        self._data, self._ids, self._machine, self._moment = data, ids, machine, moment
+        self._latest: tuple[int, Lines] = (0, [])  # A step, and its boundary.
         self._plane = Plane.around(data) if data.X.shape[1] <= 2 else None
         final = self._moment(last)
         self._largest = float(final.standing.lambdas.max())
-        self._tube = getattr(final.machine and final.machine.estimator, "epsilon", 0.0)
+        self._tube = getattr((fitted := machine(last)) and fitted.estimator, "epsilon", 0.0)
         reach = {"classes": (-1.2, 1.8), "regression": (0.0,), "novelty": (0.0,)}[data.task]
         self._y = Axis.around(np.append(final.standing.margins, reach), margin_name(data))
         self._places = np.argsort(np.argsort(data.codes, kind="stable"))
@@ -59,7 +64,8 @@ class TrainingView:
 
     def panel(self, step: int) -> Panel:
         data, now = self._data, self._moment(step)
-        marks = self._surface(step).marks
+        surface = self._surface(step)
+        marks = surface.marks
         if self._plane is None:
             x, y = self._x, self._y
             inset = 0.02 * y.span  # a point beyond the axis waits at its edge
@@ -67,9 +73,9 @@ class TrainingView:
             xy = np.column_stack([self._places, margins])
         else:
             x, y, xy = self._plane.x, self._plane.y, self._plane.place(data)
-            previous = self._surface(step - 1).boundary if step else []
-            faint = Paths(previous, width=1.6, opacity=0.28, label="previous")
-            marks["previous"] = faint
+            previous = self._boundary(step - 1, self._plane) if step else []
+            marks["previous"] = Paths(previous, width=1.6, opacity=0.28, label="previous")
+            self._latest = step, surface.boundary
         sizes = sizes_by_lambda(now.standing.lambdas, self._largest, marker_size(len(data)))
         marks |= data_marks(data, xy, sizes, ids=self._ids)
         description = f"The data after step {step}."
@@ -81,10 +87,17 @@ class TrainingView:
         title = "The data" if self._plane else f"Each point's {y.label}"
         return Panel(x, y, marks, title, description, SIZE, keep_shape=self._plane is not None)
 
-    def _make_surface(self, step: int) -> Surface:
+    def _boundary(self, step: int, plane: Plane) -> Lines:
+        known, lines = self._latest  # While playing, it is that of the last frame.
+        if known == step and step:
+            return lines
+        machine = self._machine(step)
+        return [] if machine is None else boundary_of(machine, self._data, plane, FRAME_RESOLUTION)
+
+    def _surface(self, step: int) -> Surface:
         if self._plane is None:
             return self._levels()
-        machine = self._moment(step).machine
+        machine = self._machine(step)
         if machine is not None:
             return surface_of(machine, self._data, self._plane, ("band",), FRAME_RESOLUTION)
         # Nothing to draw yet, but the legend should not change when there is.
@@ -107,9 +120,7 @@ def _working_marks(
     working: Mapping[str, int], xy: Floats, sizes: Floats, x: Axis, y: Axis
 ) -> Marks:
     rows = list(working.values())
-    marks: Marks = {
-        "working": Points(xy[rows], None, "accent", size=1.3 * sizes[rows] + 9, width=2.6)
-    }
+    marks: Marks = {"working": spotlight(xy[rows], sizes[rows])}
     for name, row in working.items():
         at = (float(xy[row, 0]), float(xy[row, 1]))
         # Away from the other point of a pair, and never over the edge.

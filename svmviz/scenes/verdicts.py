@@ -14,7 +14,7 @@ from svmviz.scenes.plane import strips
 class Verdicts(NamedTuple):
     """`winners` are places in the model's classes. `depth` is positive, and 1 on a margin."""
 
-    winners: NDArray[np.int16]
+    winners: NDArray[np.integer]
     depth: Floats
 
     def lead(self, place: int) -> Floats:

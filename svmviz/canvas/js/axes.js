@@ -2,24 +2,38 @@
 /** @import { Area, Axis, Panel } from "./types.js" */
 import { FONT } from "./brush.js";
 
+const [TICK_FONT, LABEL_FONT] = [`11.5px ${FONT}`, `13px ${FONT}`];
+const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
+  new OffscreenCanvas(1, 1).getContext("2d")
+);
+/** The same few ticks and labels recur in every frame. @type {Map<string, number>} */
+const widths = new Map();
+
 /** The pixels kept around a panel's plotting area. @param {Panel} panel */
 export function gutterOf({ bare }) {
   return { left: bare ? 6 : 60, right: bare ? 6 : 10, top: 6, bottom: bare ? 6 : 38 };
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Panel} panel */
-function widestTick(context, panel) {
-  context.font = `11.5px ${FONT}`;
-  return Math.max(0, ...panel.y.ticks.map(([, text]) => context.measureText(text).width));
+/** @param {string} text @param {string} font */
+function widthOf(text, font) {
+  let width = widths.get(font + text);
+  if (width === undefined) {
+    if (widths.size > 2000) widths.clear();
+    ruler.font = font;
+    widths.set(font + text, (width = ruler.measureText(text).width));
+  }
+  return width;
 }
 
-/**
- * @param {CanvasRenderingContext2D} context @param {Panel} panel
- * @param {number} width @param {number} height @returns {Area}
- */
-export function plottingArea(context, panel, width, height) {
+/** @param {Panel} panel */
+function widestTick(panel) {
+  return Math.max(0, ...panel.y.ticks.map(([, text]) => widthOf(text, TICK_FONT)));
+}
+
+/** @param {Panel} panel @param {number} width @param {number} height @returns {Area} */
+export function plottingArea(panel, width, height) {
   const gutter = gutterOf(panel);
-  const needed = panel.bare ? 0 : widestTick(context, panel) + 22;
+  const needed = panel.bare ? 0 : widestTick(panel) + 22;
   const left = Math.ceil(Math.min(Math.max(gutter.left, needed), width / 2));
   const room = [width - left - gutter.right, height - gutter.top - gutter.bottom];
   const scale = Math.min(room[0] / panel.size[0], room[1] / panel.size[1]);
@@ -36,11 +50,11 @@ export function paintAxes(context, panel, area, theme) {
   Object.assign(context, { strokeStyle: theme.rule, lineWidth: 1, fillStyle: theme.muted });
   context.strokeRect(area.left - 0.5, area.top - 0.5, area.width + 1, area.height + 1);
 
-  Object.assign(context, { font: `11.5px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, { font: TICK_FONT, textAlign: "center", textBaseline: "middle" });
   let takenTo = -Infinity;
   for (const [share, text] of panel.x.ticks) {
     const x = Math.round(area.left + share * area.width);
-    const half = context.measureText(text).width / 2;
+    const half = widthOf(text, TICK_FONT) / 2;
     context.fillRect(x - 0.5, bottom + 1, 1, 3);
     if (x - half < takenTo + 5) continue;
     context.fillText(text, Math.min(x, area.left + area.width + gutterOf(panel).right - half), bottom + 13);
@@ -53,21 +67,21 @@ export function paintAxes(context, panel, area, theme) {
     context.fillText(text, area.left - 6, y);
   }
 
-  const labelAt = Math.max(area.left - Math.max(widestTick(context, panel), 22) - 17, 8);
-  Object.assign(context, { font: `13px ${FONT}`, textAlign: "center", fillStyle: theme.ink });
-  const across = shortened(context, panel.x.label, area.width + 16);
+  const labelAt = Math.max(area.left - Math.max(widestTick(panel), 22) - 17, 8);
+  Object.assign(context, { font: LABEL_FONT, textAlign: "center", fillStyle: theme.ink });
+  const across = shortened(panel.x.label, area.width + 16);
   context.fillText(across, area.left + area.width / 2, bottom + 29);
   context.save();
   context.translate(labelAt, area.top + area.height / 2);
   context.rotate(-Math.PI / 2);
-  context.fillText(shortened(context, panel.y.label, area.height + 10), 0, 0);
+  context.fillText(shortened(panel.y.label, area.height + 10), 0, 0);
   context.restore();
 }
 
-/** @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
-function shortened(context, text, room) {
+/** @param {string} text @param {number} room */
+function shortened(text, room) {
   const letters = [...text];
-  while (letters.length && context.measureText(text).width > room) {
+  while (letters.length && widthOf(text, LABEL_FONT) > room) {
     letters.pop();
     text = `${letters.join("")}…`;
   }

@@ -109,7 +109,7 @@ export class Brush {
     this.trace(mark);
     context.strokeStyle = this.colour(mark.stroke);
     context.lineWidth = mark.width;
-    context.lineJoin = "round";
+    context.lineJoin = mark.width > 2.2 ? "round" : "bevel"; // quicker, where nobody can tell
     context.setLineDash(mark.dash);
     context.stroke();
     context.setLineDash([]);

@@ -17,6 +17,11 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** Likewise for any properties. @param {any} target @param {Record<string, unknown>} values */
+export function setChanged(target, values) {
+  for (const name in values) if (target[name] !== values[name]) target[name] = values[name];
+}
+
 /** The font's own ᵢ and ⱼ are too small to tell apart. @param {Element} node @param {string} text */
 function setFormula(node, text) {
   if (node.getAttribute("data-text") === text) return;

@@ -8,6 +8,7 @@ const ARRAY_TYPES = {
   int32: Int32Array,
   float32: Float32Array,
 };
+const ARRAY_FIELDS = ["xy", "ids", "size", "lines", "rgba", "values", "flags", "steps"];
 
 /** @param {ArrayBufferView} bytes @returns {Packet} */
 export function decode(bytes) {
@@ -19,8 +20,8 @@ export function decode(bytes) {
 
   /** @param {any} holder */
   function attachArrays(holder) {
-    for (const key in holder) {
-      const reference = holder[key]?.$;
+    for (const key of ARRAY_FIELDS) {
+      const reference = holder?.[key]?.$;
       if (!reference) continue;
       const [type, offset, count] = reference;
       holder[key] = new ARRAY_TYPES[type](buffer, 4 + length + offset, count);

@@ -52,7 +52,7 @@ export class PanelView {
 
     const { width, height } = this.box;
     const context = sharpContext(canvas, width, height);
-    const area = plottingArea(context, panel, width, height);
+    const area = plottingArea(panel, width, height);
     const brush = (this.brush = new Brush(context, area, style, theme, held));
     const sides = [area.left, area.top, area.width, area.height].join();
     if (canvas.dataset.area !== sides) canvas.dataset.area = sides;

@@ -73,17 +73,11 @@ export class Playback extends EventTarget {
     this.goTo(this.neighbour(this.index, direction));
   }
 
-  /** The next frame that is marked for a jump, or -1. @param {number} jump */
-  target(jump) {
-    const { flags } = this.timeline;
-    for (let k = this.index + 1; k < flags.length; k++) if (flags[k] & (2 << jump)) return k;
-    return -1;
-  }
-
-  /** @param {number} jump */
+  /** Go to the next frame that is marked for a jump, if there is one. @param {number} jump */
   jump(jump) {
-    const target = this.target(jump);
-    if (target >= 0) this.goTo(target);
+    const ahead = this.timeline.flags.subarray(this.index + 1);
+    const skipped = ahead.findIndex((flag) => (flag & (2 << jump)) > 0);
+    if (skipped >= 0) this.goTo(this.index + 1 + skipped);
   }
 
   /** @param {number} from @param {number} stride */

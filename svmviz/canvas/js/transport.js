@@ -1,9 +1,10 @@
 // The player's buttons, scrubber and keys, joined to a stage.
 /** @import { Playback } from "./playback.js" */
 /** @import { Stage } from "./stage.js" */
-import { element, setText } from "./dom.js";
+import { element, setChanged, setText } from "./dom.js";
 
 const SPEEDS = [1, 2, 5, 15, 60, 600, 6000];
+const COUNT = new Intl.NumberFormat("en");
 const ICONS = {
   first: "M3 3h2v10H3zM13 3v10L6 8z",
   back: "M11 2.5 5.5 8l5.5 5.5-1.4 1.4L2.7 8l6.9-6.9z",
@@ -59,6 +60,8 @@ export class Transport {
     playback.addEventListener("change", this.update);
     /** @type {Playback["timeline"] | null} */
     this.timeline = null;
+    /** The last frame that each jump can go to. @type {number[]} */
+    this.lastTargets = [];
     this.update();
   }
 
@@ -83,18 +86,18 @@ export class Transport {
     const { playback, stage } = this;
     const { index, last, playing } = playback;
     if (this.timeline !== playback.timeline) this.adoptTimeline();
-    const [step, steps] = [index, last].map((k) => playback.stepOf(k).toLocaleString("en"));
+    const [step, steps] = [index, last].map((k) => COUNT.format(playback.stepOf(k)));
     setText(this.counter, `step ${step} of ${steps}`);
-    this.counter.style.minWidth = `${8 + 2 * steps.length}ch`;
-    this.scrubber.value = `${index}`;
-    this.speed.value = `${playback.speed}`;
-    this.skip.checked = playback.skipIdle;
+    setChanged(this.counter.style, { minWidth: `${8 + 2 * steps.length}ch` });
+    setChanged(this.scrubber, { value: `${index}` });
+    setChanged(this.speed, { value: `${playback.speed}` });
+    setChanged(this.skip, { checked: playback.skipIdle });
     if (this.play.ariaLabel !== (playing ? "Pause" : "Play")) {
       this.play.ariaLabel = playing ? "Pause" : "Play";
       this.play.querySelector("path")?.setAttribute("d", playing ? ICONS.pause : ICONS.play);
     }
     this.jumps.querySelectorAll("button").forEach((button, jump) => {
-      button.ariaDisabled = `${playback.target(jump) < 0}`;
+      setChanged(button, { ariaDisabled: `${index >= this.lastTargets[jump]}` });
     });
     const scene = playback.frames.get(index);
     if (!scene) return;
@@ -107,6 +110,7 @@ export class Transport {
     const { flags, jumps, remark } = (this.timeline = playback.timeline);
     this.scrubber.max = `${playback.last}`;
     this.skipLabel.hidden = flags.every((flag, index) => index === 0 || flag & 1);
+    this.lastTargets = jumps.map((_, jump) => flags.findLastIndex((flag) => flag & (2 << jump)));
     setText(this.remark, remark);
     const buttons = jumps.map((name, jump) => {
       const button = element("button", "", name);

@@ -1,14 +1,15 @@
 // The shapes of what svmviz/canvas/encoding.py sends. Only the type checker reads this file.
 
 /**
- * @typedef {{kind: "Points", xy: Int16Array, ids: Int32Array | null, size: Uint8Array,
+ * @typedef {Int16Array | Int32Array} Ids
+ * @typedef {{kind: "Points", xy: Int16Array, ids: Ids | null, size: Uint8Array,
  *   shape: string, fill: string | null, stroke: string | null, width: number, opacity: number,
  *   specimenSize: number, label: string}} Points
  * @typedef {{kind: "Paths", xy: Int16Array, lines: Int32Array, stroke: string, width: number,
  *   dash: number[], opacity: number, label: string}} Paths
  * @typedef {{kind: "Polygons", xy: Int16Array, lines: Int32Array, fill: string, opacity: number,
  *   label: string}} Polygons
- * @typedef {{kind: "Bars", xy: Int16Array, ids: Int32Array | null, base: number,
+ * @typedef {{kind: "Bars", xy: Int16Array, ids: Ids | null, base: number,
  *   thickness: number, fill: string, opacity: number, label: string}} Bars
  * @typedef {{kind: "Image", rgba: Uint8Array, columns: number, smooth: boolean,
  *   label: string}} Raster
@@ -22,7 +23,7 @@
  *   keepShape: boolean, startsRow: boolean, bare: boolean,
  *   pointer: "none" | "seek" | "pick" | "edit" | "probe", x: Axis, y: Axis,
  *   marks: Mark[], legend: number[]}} Panel
- * @typedef {{name: string, values: Float32Array | Int32Array | Int16Array,
+ * @typedef {{name: string, values: Float32Array | Uint8Array | Ids,
  *   names?: string[]}} Column
  * @typedef {{unit: number, themes: Record<string, Record<string, string>>,
  *   shapes: Record<string, number[]>}} Style

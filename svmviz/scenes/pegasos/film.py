@@ -12,15 +12,16 @@ from svmviz.scenes.marks import Note, Panel, Paths, Text
 from svmviz.scenes.numbers import number
 from svmviz.scenes.pegasos.narration import narrate
 from svmviz.scenes.pegasos.step import hinge_panel, vector_panel
-from svmviz.scenes.replay import ReplayFilm
+from svmviz.scenes.points import markers_of, spotlight
 from svmviz.scenes.style import class_colour
+from svmviz.scenes.trace_film import TraceFilm
 from svmviz.solvers import solve
 from svmviz.solvers.pegasos_trace import PegasosStep, PegasosTrace
 
 _CLOSEST = 1e-5  # The accuracy of the optimum itself.
 
 
-class PegasosFilm(ReplayFilm):
+class PegasosFilm(TraceFilm):
     """A `PegasosTrace`, shown over its data."""
 
     PANELS = ("data", "step", "progress", "narration")
@@ -33,8 +34,7 @@ class PegasosFilm(ReplayFilm):
             "Next push": trace.pushed,
             "Next end of an epoch": (steps % trace.steps_per_epoch == 0) & (steps > 0),
         }
-        remark = f"Only the first {len(self) - 1:,} steps were recorded." if trace.truncated else ""
-        return Timeline.of(steps > 0, jumps, remark)
+        return Timeline.of(steps > 0, jumps, self._remark())
 
     @property
     def course(self) -> Course:
@@ -49,11 +49,14 @@ class PegasosFilm(ReplayFilm):
         return solve(self.trace.problem, tol=_CLOSEST).certificate.dual
 
     def data_panel(self, step: int) -> Panel:
-        panel = self._view.panel(step)
-        rings = self._spotlight(panel, self._step(step).sample, "sample")
+        panel = super().data_panel(step)
+        rings = spotlight(*markers_of(panel, self.trace.rows[self._step(step).sample]), "sample")
         return replace(panel, marks={**panel.marks, "working": rings})
 
-    def _panels(self, name: str, before: PegasosStep, now: PegasosStep) -> dict[str, Panel]:
+    def panels_named(self, name: str, step: int) -> dict[str, Panel]:
+        if name == "data":
+            return {"data": self.data_panel(step)}
+        before, now = self._around(step)
         # Without Mercer's condition there is no w to draw, and no optimum to approach.
         has_geometry = self.trace.kernel.positive_semidefinite
         if name == "step":
@@ -92,7 +95,8 @@ class PegasosFilm(ReplayFilm):
     def _excess_of(self, primal: float) -> float:
         return max(primal / (self._optimum or 1.0) - 1, _CLOSEST)
 
-    def _facts(self, now: PegasosStep) -> list[Note]:
+    def _facts(self, step: int) -> list[Note]:
+        now = self._step(step)
         facts = [Note("epoch", f"{now.epoch:,}"), Note("primal", number(now.primal, 6))]
         if self.trace.kernel.positive_semidefinite:
             facts += [
@@ -101,7 +105,8 @@ class PegasosFilm(ReplayFilm):
             ]
         return [*facts, Note("b", number(now.b))]
 
-    def _narrate(self, before: PegasosStep, now: PegasosStep) -> list[Note]:
+    def _narrate(self, step: int) -> list[Note]:
+        before, now = self._around(step)
         notes = narrate(self.trace, before, now)
         if now.index == len(self) - 1:
             notes.append(Note("End", self._ending(now)))

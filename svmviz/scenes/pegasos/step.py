@@ -5,10 +5,19 @@ import numpy as np
 from svmviz.arrays import Floats
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Data
-from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, Text, rectangle, segment
+from svmviz.scenes.marks import (
+    Marks,
+    Panel,
+    Paths,
+    Points,
+    Polygons,
+    Text,
+    rectangle,
+    segment,
+    unlabelled,
+)
 from svmviz.scenes.numbers import number
 from svmviz.scenes.points import data_marks
-from svmviz.scenes.replay import unlabelled
 from svmviz.scenes.style import class_colour, marker_size
 from svmviz.solvers.pegasos_trace import PegasosStep, PegasosTrace
 

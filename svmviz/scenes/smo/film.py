@@ -1,17 +1,14 @@
 """The film of an SMO run: for each step, its panels, figures and narration."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from svmviz.scenes.charts import with_cursor
-from svmviz.scenes.data import Data
 from svmviz.scenes.film import Course, Timeline
-from svmviz.scenes.layers import chosen
-from svmviz.scenes.machine import Machine
-from svmviz.scenes.marks import Note, Panel, Pointer, Scene
+from svmviz.scenes.marks import Details, Note, Panel, Pointer
 from svmviz.scenes.numbers import number
 from svmviz.scenes.smo.box import box_panel, parabola_panel
 from svmviz.scenes.smo.lambdas import LambdaChart
@@ -20,86 +17,37 @@ from svmviz.scenes.smo.narration import narrate
 from svmviz.scenes.smo.progress import objectives_panel, violation_panel
 from svmviz.scenes.standing import BOUNDED, FREE, NOT_SUPPORT, Standing, details
 from svmviz.scenes.style import class_colour
-from svmviz.scenes.training import Moment, TrainingView
-from svmviz.solvers import Step, Trace, solve
+from svmviz.scenes.trace_film import TraceFilm
+from svmviz.scenes.training import Moment
+from svmviz.solvers import Trace, solve
 
-PANELS = ("data", "box", "lambdas", "progress", "narration")
 
+class SMOFilm(TraceFilm):
+    """A `Trace`, shown over its data. `pointer` says whether a click on a point picks it."""
 
-class SMOFilm:
-    """A trace, shown over the `data` that its `machine` was fitted on."""
-
-    def __init__(
-        self, machine: Machine, trace: Trace, data: Data, panels: Iterable[str] | None = None
-    ) -> None:
-        self.panels = PANELS if panels is None else chosen("panels", panels, PANELS)
-        if not set(self.panels) - {"narration"}:
-            raise ValueError(f"panels must hold a picture: one or more of {list(PANELS[:-1])}.")
-        self.trace, self._source = trace, (machine, data)
-        self.pointer: Pointer = "none"
-        # With many classes a trace covers only some rows; in regression it covers each twice.
-        self._ids, self._first, self._row = np.unique(
-            trace.rows, return_index=True, return_inverse=True
-        )
-        self._data = data.rows(self._ids)
-        codes = np.unique(self._data.codes) if data.task == "classes" else np.array([0, 1])
-        codes = codes[::-1] if data.task == "novelty" else codes
-        classes = data.classes[codes] if data.task == "classes" else machine.classes
-        self._machine = replace(machine, classes=classes, layout="signed")
-        # Consecutive frames share a step: each needs its own and the one before.
-        self._step = lru_cache(maxsize=4)(trace.__getitem__)
-        final = self._step(len(trace) - 1)
-        self._chart = LambdaChart(trace, final.lambdas, [class_colour(code) for code in codes])
-        self._view = TrainingView(self._data, self._ids, self._moment, len(trace) - 1)
-
-    def __len__(self) -> int:
-        return len(self.trace)
+    PANELS = ("data", "box", "lambdas", "progress", "narration")
+    trace: Trace
+    pointer: Pointer = "none"
 
     @cached_property
     def timeline(self) -> Timeline:
         trace = self.trace
         jumps = {"Next clipped step": trace.clipped, "Next change of role": trace.role_changed}
-        remark = (
-            f"Only the first {len(trace) - 1:,} steps were recorded." if trace.truncated else ""
-        )
-        return Timeline.of(trace.moved, jumps, remark)
-
-    def scene(self, step: int) -> Scene:
-        panels: dict[str, Panel] = {}
-        for name in (name for name in PANELS if name in self.panels):
-            panels |= self.panels_named(name, step)
-        now = self._step(step)
-        columns = details(self._data, self._standing(now), self._ids)
-        if len(self._ids) == len(self.trace.y):
-            columns["error E"] = errors_of(self.trace, now)
-        del columns["slack"]
-        if "narration" not in self.panels:
-            return Scene(panels, details=columns)
-        notes = narrate(self.trace, now, self._move(step))
-        return Scene(panels, facts=self._facts(now), notes=notes, details=columns)
+        return Timeline.of(trace.moved, jumps, self._remark())
 
     def panels_named(self, name: str, step: int) -> dict[str, Panel]:
-        """The panels that one entry of `PANELS` stands for."""
         if name == "data":
             return {"data": replace(self.data_panel(step), pointer=self.pointer)}
+        now, move = self._step(step), self._move(step)
         if name == "box":
-            move = self._move(step)
             return {"box": box_panel(move, self.trace.C.max()), "parabola": parabola_panel(move)}
-        now = self._step(step)
         if name == "lambdas":
-            bars = self._chart.panel(now.lambdas, self._move(step))
-            return {"lambdas": replace(bars, pointer=self.pointer)}
-        if name == "progress":
-            objectives, violation = self._progress
-            values = {"primal": now.primal, "dual": now.dual}
-            return {
-                "objectives": with_cursor(objectives, step, values),
-                "violation": with_cursor(violation, step, {"violation": now.kkt_violation}),
-            }
-        return {}
-
-    def data_panel(self, step: int) -> Panel:
-        return self._view.panel(step)
+            return {"lambdas": replace(self._chart.panel(now.lambdas, move), pointer=self.pointer)}
+        objectives, violation = self._progress
+        return {
+            "objectives": with_cursor(objectives, step, {"primal": now.primal, "dual": now.dual}),
+            "violation": with_cursor(violation, step, {"violation": now.kkt_violation}),
+        }
 
     @property
     def course(self) -> Course:
@@ -134,29 +82,46 @@ class SMOFilm:
     def _progress(self) -> tuple[Panel, Panel]:
         return objectives_panel(self.trace), violation_panel(self.trace)
 
-    def _move(self, step: int) -> Move | None:
-        return Move.between(self.trace, self._step(step - 1), self._step(step)) if step else None
+    @cached_property
+    def _chart(self) -> LambdaChart:
+        data = self._data
+        codes = {"regression": [0, 1], "novelty": [1, 0]}.get(data.task) or np.unique(data.codes)
+        colours = [class_colour(code) for code in codes]
+        return LambdaChart(self.trace, self.trace[-1].lambdas, colours)
 
-    def _standing(self, now: Step) -> Standing:
-        trace, data = self.trace, self._data
+    @cached_property
+    def _move(self) -> Callable[[int], Move | None]:
+        """The move of a step, made once for the box, the bars and the narration."""
+        return lru_cache(maxsize=1)(
+            lambda step: Move.between(self.trace, *self._around(step)) if step else None
+        )
+
+    def _moment_at(self, step: int) -> Moment:
+        trace, data, now = self.trace, self._data, self._step(step)
         scores = now.scores[self._first]
         margins = data.y - scores if data.task == "regression" else trace.y * scores
-        roles = np.where(
-            now.lambdas == 0, NOT_SUPPORT, np.where(now.lambdas == trace.C, BOUNDED, FREE)
-        )
+        at_bound = np.where(now.lambdas == trace.C, BOUNDED, FREE)
+        roles = np.where(now.lambdas == 0, NOT_SUPPORT, at_bound)
+
         lambdas = np.bincount(self._row, now.lambdas).astype(float)
         roles = np.minimum(np.bincount(self._row, roles), BOUNDED).astype(int)
         unused = np.zeros(len(data))
-        return Standing(margins, unused, unused > 0, lambdas, roles)
-
-    def _moment(self, step: int) -> Moment:
-        now = self._step(step)
-        machine = replace(self._machine, expansion=self.trace.expansion(now))
         pair = {} if now.pair is None else dict(zip("ij", self._row[list(now.pair)], strict=True))
         violators = np.bincount(self._row, now.violators) > 0
-        return Moment(machine if now.lambdas.any() else None, self._standing(now), pair, violators)
+        return Moment(Standing(margins, unused, unused > 0, lambdas, roles), pair, violators)
 
-    def _facts(self, now: Step) -> list[Note]:
+    def _details(self, step: int) -> Details:
+        columns = details(self._data, self._moment(step).standing, self._ids)
+        if len(self._ids) == len(self.trace.y):
+            columns["error E"] = errors_of(self.trace, self._step(step))
+        del columns["slack"]
+        return columns
+
+    def _narrate(self, step: int) -> list[Note]:
+        return narrate(self.trace, self._step(step), self._move(step))
+
+    def _facts(self, step: int) -> list[Note]:
+        now = self._step(step)
         facts = [Note("dual", number(now.dual, 6))]
         if self.trace.kernel.positive_semidefinite and np.isfinite(now.primal):
             facts.append(Note("primal", number(now.primal, 6)))
