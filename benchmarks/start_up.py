@@ -34,7 +34,7 @@ def main():
                 first_picture(open_notebook, OURS, CANVAS, use_cache),
                 first_picture(open_notebook, THEIRS, ".widget-output img"),
             )
-            for _ in range(3)
+            for _ in range(7)
         ]
     ours, theirs = map(statistics.median, zip(*rounds, strict=True))
     report = Report()

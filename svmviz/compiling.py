@@ -2,10 +2,12 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,18 +23,24 @@ _OPTIONS: dict[str, Any] = {
 _checksums: dict[str, int] = {}
 
 
+class _QuickCache(FunctionCache):
+    """numba's own, but without first loading the whole compiler, which cached code never uses."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def compiled(function: Function | None = None, **options: Any) -> Any:
     """Compile a function that Python calls, and keep the machine code on disk where possible.
 
-    The function cannot allocate arrays unless it is given ``_nrt=True``.
+    The function cannot allocate arrays.
     """
     if function is None:
         return lambda function: compiled(function, **options)
     dispatcher = _dispatcher(function, options)
-    try:
-        dispatcher.enable_caching()
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return dispatcher
+    with suppress(RuntimeError):  # If no folder is writable, each process compiles for itself.
+        dispatcher._cache = _QuickCache(function)
     return dispatcher
 
 

@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_A_LIBRARY = 20_000  # objects
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -13,5 +15,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if gc.get_count()[0] > _A_LIBRARY:
+            # Count the new objects as old, or each would yet be searched once in each generation.
+            gc.freeze()
+            gc.unfreeze()
         if was_running:
             gc.enable()
