@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-from PIL import Image, ImageSequence
+from PIL import Image
 from sklearn.calibration import CalibratedClassifierCV
 
 import svmviz
@@ -98,14 +98,6 @@ def save(drawn, path):
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(path, optimize=True)
 
 
-def shrink(path):
-    """Keep only the pixels that change from frame to frame, which makes a GIF much smaller."""
-    with Image.open(path) as gif:
-        frames = [frame.convert("RGB") for frame in ImageSequence.Iterator(gif)]
-    durations = [frame.info["duration"] for frame in frames]
-    frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, optimize=True)
-
-
 def main():
     plt.switch_backend("agg")
     (DOCS / "images").mkdir(exist_ok=True)
@@ -113,7 +105,6 @@ def main():
         *load("moons", n=30, seed=3), C=3, panels=["data", "box", "lambdas", "progress"]
     )
     movie.save(DOCS / "images" / "smo.gif", fps=1.5)
-    shrink(DOCS / "images" / "smo.gif")
     page = [HEAD]
     for title, section in pictures():
         page.append(f"## {title}\n")

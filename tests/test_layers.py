@@ -36,6 +36,7 @@ def test_a_layer_imports_only_what_it_may(layer):
         "arrays",
         "compiling",
         "loading",
+        "notation",
         "one_thread",
         "datasets",
     }

@@ -10,14 +10,13 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from svmviz.arrays import Floats, Points
+from svmviz.arrays import Floats, Ints, Points, dense
 from svmviz.estimators.checks import (
     check_choice,
     check_positive,
     check_size,
     check_whole,
     checked_points,
-    variance,
 )
 from svmviz.kernels import (
     KERNEL_NAMES,
@@ -28,8 +27,8 @@ from svmviz.kernels import (
     Precomputed,
     named_kernel,
 )
-from svmviz.kernels.base import dense
 from svmviz.kernels.mercer import Spectrum
+from svmviz.kernels.names import scale_gamma
 from svmviz.solvers import RULES, Certificate, DualProblem, Solution, solve
 from svmviz.solvers.progress import warn_unconverged
 
@@ -69,7 +68,8 @@ class KernelEstimator(BaseEstimator):
         else:
             choices = (*KERNEL_NAMES, "precomputed")
             check_choice("kernel", self.kernel, choices, "a function or a svmviz.kernels.Kernel")
-            gamma = self._resolve_gamma(X) if "gamma" in KERNEL_NAMES[self.kernel] else 1.0
+            gamma = self.gamma if "gamma" in KERNEL_NAMES[self.kernel] else 1.0
+            gamma = scale_gamma(X, gamma) if isinstance(gamma, str) else float(gamma)
             self.kernel_ = named_kernel(
                 self.kernel, gamma=gamma, degree=self.degree, coef0=self.coef0
             )
@@ -77,12 +77,6 @@ class KernelEstimator(BaseEstimator):
         if sparse.issparse(X) and X.shape[0] * X.shape[1] <= max(2**18, 4 * X.nnz):
             X = X.toarray()
         return self.kernel_, X
-
-    def _resolve_gamma(self, X: Points) -> float:
-        if self.gamma == "scale":
-            spread = variance(X)
-            return 1 / (X.shape[1] * spread) if spread else 1.0
-        return 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
 
     def _resolve_matrix(self, matrix: Points) -> tuple[Kernel, Points]:
         if sparse.issparse(matrix):
@@ -100,6 +94,18 @@ class KernelEstimator(BaseEstimator):
             if sparse.issparse(X) and not isinstance(self.kernel_, Function)
             else values
         )
+
+    def _keep_support(self, X: Points, used: Any, codes: Ints | None = None) -> Ints:
+        """Set the attributes that list the support vectors, class by class. Return their rows."""
+        codes = np.zeros(len(used), np.intp) if codes is None else codes
+        support = np.flatnonzero(used)
+        support = support[np.argsort(codes[support], kind="stable")]
+        self.shape_fit_ = X.shape
+        self.support_ = support.astype(np.int32)
+        self.n_support_ = np.bincount(codes[support], minlength=codes.max() + 1).astype(np.int32)
+        precomputed = isinstance(self.kernel_, Precomputed)
+        self.support_vectors_ = np.empty((0, 0)) if precomputed else X[support]
+        return support
 
     def _scores(self, X: Any) -> Floats:
         """Check new rows, and return the expansion's outputs at them."""

@@ -5,7 +5,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
@@ -97,14 +96,3 @@ def check_size(X: Points) -> None:
             f"An exact kernel fit takes at most {MOST_ROWS:,} rows; got {X.shape[0]:,}. Fit a "
             "sample, or a linear model on the features of sklearn.kernel_approximation.Nystroem."
         )
-
-
-def variance(X: Points) -> float:
-    """Return the variance of all entries of X."""
-    if not sparse.issparse(X):
-        return float(X.var())
-    size = X.shape[0] * X.shape[1]
-    values = X.tocoo(copy=True)
-    values.sum_duplicates()
-    mean = values.data.sum() / size
-    return float((((values.data - mean) ** 2).sum() + (size - values.nnz) * mean**2) / size)

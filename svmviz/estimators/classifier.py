@@ -13,9 +13,9 @@ from svmviz.arrays import Floats, Ints, Points
 from svmviz.estimators.base import KernelEstimator
 from svmviz.estimators.checks import check_positive, checked_weights
 from svmviz.estimators.one_against_one import class_scores, vote
-from svmviz.kernels import Expansion, Kernel, Precomputed
+from svmviz.kernels import Expansion, Kernel
 from svmviz.solvers import DualProblem, Solution
-from svmviz.solvers.outcome import Outcome
+from svmviz.solvers.solution import Outcome
 
 
 class KernelClassifier(ClassifierMixin, KernelEstimator):
@@ -94,14 +94,7 @@ class PairwiseClassifier(KernelClassifier):
             second = codes[rows] == b
             signed = np.where(second, sign, -sign) * solution.lambdas
             coefficients[np.where(second, a, b - 1), rows] = signed + 0.0
-        support = np.flatnonzero(coefficients.any(axis=0))
-        support = support[np.argsort(codes[support], kind="stable")]
-
-        self.shape_fit_ = X.shape
-        self.support_ = support.astype(np.int32)
-        self.n_support_ = np.bincount(codes[support], minlength=n_classes).astype(np.int32)
-        precomputed = isinstance(self.kernel_, Precomputed)
-        self.support_vectors_ = np.empty((0, 0)) if precomputed else X[support]
+        support = self._keep_support(X, coefficients.any(axis=0), codes)
         self.dual_coef_ = coefficients[:, support]
         self.intercept_ = np.array([sign * solution.b for solution in solutions])
         self.bounded_ = (np.abs(self.dual_coef_) == C[support]).any(axis=0)
@@ -113,7 +106,7 @@ class PairwiseClassifier(KernelClassifier):
         for k, (a, b) in enumerate(pairs):
             weights[of_class[a], k] = self.dual_coef_[b - 1, of_class[a]]
             weights[of_class[b], k] = self.dual_coef_[a, of_class[b]]
-        vectors = self.support_vectors_ if points is X and not precomputed else points[support]
+        vectors = self.support_vectors_ if points is X else points[support]
         self.expansion_ = Expansion(self.kernel_, vectors, weights, self.intercept_)
         ws = [solution.w for solution in solutions if solution.w is not None]
         if len(ws) == len(solutions):

@@ -7,7 +7,8 @@ import numpy as np
 from svmviz.arrays import Floats, Ints
 
 
-def _tally(scores: Floats, n_classes: int, with_confidence: bool) -> Floats:
+def tally(scores: Floats, n_classes: int, with_confidence: bool = False) -> Floats:
+    """Turn scores of shape (..., n_pairs) into each class's votes, (n_classes, ...)."""
     by_pair = np.ascontiguousarray(np.moveaxis(scores, -1, 0))
     votes = np.zeros((n_classes, *scores.shape[:-1]))
     confidence = np.zeros_like(votes)
@@ -26,7 +27,7 @@ def _tally(scores: Floats, n_classes: int, with_confidence: bool) -> Floats:
 
 def class_scores(scores: Floats, n_classes: int) -> Floats:
     """Turn scores of shape (..., n_pairs) into scikit-learn's "ovr" scores, (..., n_classes)."""
-    return np.moveaxis(_tally(scores, n_classes, with_confidence=True), 0, -1)
+    return np.moveaxis(tally(scores, n_classes, with_confidence=True), 0, -1)
 
 
 def vote(scores: Floats, n_classes: int, break_ties: bool = False) -> Ints:
@@ -49,4 +50,4 @@ def vote(scores: Floats, n_classes: int, break_ties: bool = False) -> Ints:
     scores = np.asarray(scores)
     if n_classes == 2:
         return (scores[..., 0] >= 0).astype(np.intp)
-    return _tally(scores, n_classes, break_ties).argmax(axis=0)
+    return tally(scores, n_classes, break_ties).argmax(axis=0)

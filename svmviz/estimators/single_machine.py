@@ -4,7 +4,7 @@ import numpy as np
 
 from svmviz.arrays import Points
 from svmviz.estimators.base import DualEstimator
-from svmviz.kernels import Expansion, Precomputed
+from svmviz.kernels import Expansion
 from svmviz.solvers import DualProblem, Solution
 from svmviz.solvers.progress import progress_bar
 
@@ -18,13 +18,7 @@ class SingleMachine(DualEstimator):
             solution = self._solve(problem)
         signed = problem.y * solution.lambdas
         coefficients = np.bincount(problem.rows, signed, X.shape[0]).astype(np.float64)
-        support = np.flatnonzero(coefficients)
-
-        self.shape_fit_ = X.shape
-        self.support_ = support.astype(np.int32)
-        self.n_support_ = np.array([len(support)], dtype=np.int32)
-        precomputed = isinstance(self.kernel_, Precomputed)
-        self.support_vectors_ = np.empty((0, 0)) if precomputed else X[support]
+        support = self._keep_support(X, coefficients != 0)
         self.dual_coef_ = coefficients[None, support]
         self.intercept_ = np.array([solution.b])
         self.bounded_ = np.abs(self.dual_coef_[0]) == problem.C[support]

@@ -8,7 +8,6 @@ from svmviz.arrays import Floats
 from svmviz.estimators.base import DualEstimator
 from svmviz.estimators.checks import check_choice, check_positive, checked_classes, checked_data
 from svmviz.estimators.classifier import PairwiseClassifier
-from svmviz.estimators.one_against_one import class_scores, vote
 from svmviz.solvers.progress import progress_bar
 
 
@@ -156,16 +155,12 @@ coef_, n_iter_, fit_status_, shape_fit_, n_features_in_, feature_names_in_
         The shape is (n,) with two classes. With more it is (n, n_classes), or (n, n_pairs) if
         `decision_function_shape` is "ovo".
         """
-        scores = self._scores(X)
-        if len(self.classes_) == 2:
-            return scores[:, 0]
-        if self.decision_function_shape == "ovo":
+        if self.decision_function_shape == "ovo" and (scores := self._scores(X)).shape[1] > 1:
             return scores
-        return class_scores(scores, len(self.classes_))
+        return super().decision_function(X)
 
     def predict(self, X: Any) -> Any:
         """Return the class of each row."""
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'.")
-        scores = self._scores(X)
-        return self.classes_[vote(scores, len(self.classes_), self.break_ties)]
+        return super().predict(X)

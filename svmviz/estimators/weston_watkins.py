@@ -15,7 +15,7 @@ from svmviz.estimators.checks import (
     checked_data,
 )
 from svmviz.estimators.classifier import KernelClassifier
-from svmviz.kernels import Expansion, Precomputed
+from svmviz.kernels import Expansion
 from svmviz.solvers.progress import warn_unconverged
 from svmviz.solvers.weston_watkins import JointSolution, solve_weston_watkins
 
@@ -126,16 +126,10 @@ kernel_, bounded_, margin_width_, n_features_in_, feature_names_in_
         self, X: Points, points: Points, codes: Ints, C: Floats, solution: JointSolution
     ) -> None:
         n_classes = len(self.classes_)
-        support = np.flatnonzero(solution.coefficients.any(axis=0))
-        support = support[np.argsort(codes[support], kind="stable")]
+        support = self._keep_support(X, solution.coefficients.any(axis=0), codes)
         coefficients = solution.coefficients[:, support]
         outputs = np.array([[-1.0, 1.0]]) if n_classes == 2 else np.eye(n_classes)
 
-        self.shape_fit_ = X.shape
-        self.support_ = support.astype(np.int32)
-        self.n_support_ = np.bincount(codes[support], minlength=n_classes).astype(np.int32)
-        precomputed = isinstance(self.kernel_, Precomputed)
-        self.support_vectors_ = np.empty((0, 0)) if precomputed else X[support]
         self.dual_coef_, self.intercept_ = outputs @ coefficients, outputs @ solution.b
         self.bounded_ = (coefficients == -C[support]).any(axis=0)
         w = None if solution.w is None else solution.w @ outputs.T

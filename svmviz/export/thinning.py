@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.arrays import Ints
+from svmviz.estimators.checks import check_whole
 from svmviz.scenes.film import Timeline
 
 _ALWAYS_KEPT = 50
@@ -18,8 +19,7 @@ def kept_steps(count: int, max_frames: int) -> Ints:
     >>> kept_steps(1001, 8).tolist()
     [0, 1, 2, 3, 13, 55, 234, 1000]
     """
-    if not isinstance(max_frames, int | np.integer) or max_frames < 2:
-        raise ValueError(f"max_frames must be a whole number of at least 2, but is {max_frames!r}.")
+    check_whole("max_frames", max_frames, 2)
     if count <= max_frames:
         return np.arange(count)
     head = _ALWAYS_KEPT + 1 if max_frames > _ALWAYS_KEPT + 1 else max_frames // 2

@@ -27,7 +27,7 @@ def write_gif(path: Path, film: Film, steps: Iterable[int], remark: str, fps: fl
     ]
     durations = [1000 / fps] * (len(pictures) - 1) + [1000 * max(_HOLD, 1 / fps)]
     pictures[0].save(
-        path, save_all=True, append_images=pictures[1:], duration=durations, loop=0, optimize=False
+        path, save_all=True, append_images=pictures[1:], duration=durations, loop=0, optimize=True
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -11,43 +11,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from svmviz.arrays import Floats, Points
+from svmviz.arrays import Floats, Points, as_points, blocks
 from svmviz.kernels.grid import Grid
 from svmviz.kernels.panels import Panels
 from svmviz.kernels.vector import NO_FORM, Form
+from svmviz.notation import number
 
 _TILE = 2**17  # Entries in one block of a Gram matrix: 1 MB, which stays in the cache.
-
-
-def as_points(X: Any) -> Points:
-    """Return X as float64 rows, dense or CSR."""
-    if sparse.issparse(X):
-        return X.tocsr().astype(np.float64, copy=False)
-    X = np.asarray(X, dtype=np.float64)
-    if X.ndim != 2:
-        raise ValueError(f"Points must be the rows of a 2-D array; got shape {X.shape}.")
-    return X
-
-
-def dense(X: Points) -> Floats:
-    """Return X as an array, if it is a sparse matrix."""
-    return X if isinstance(X, np.ndarray) else X.toarray()
-
-
-def blocks(length: int, size: int) -> Iterator[slice]:
-    """Cut range(length) into slices of at most `size`."""
-    size = max(1, size)
-    return (slice(start, start + size) for start in range(0, length, size))
-
-
-def number(value: float) -> str:
-    """Write a number for a formula."""
-    return f"{value:.4g}".replace("-", "−")
-
-
-def factor(value: float) -> str:
-    """Write a number that multiplies what follows it: nothing, if it is 1."""
-    return "" if number(value) == "1" else number(value)
 
 
 def check_number(name: str, value: Any, minimum: float = -np.inf) -> None:

@@ -9,14 +9,15 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from svmviz.arrays import Floats, Points
+from svmviz.arrays import Floats, Points, as_points, blocks, dense
 from svmviz.compiling import compiled
-from svmviz.kernels.base import Kernel, as_points, blocks, check_number, dense, factor
+from svmviz.kernels.base import Kernel, check_number
 from svmviz.kernels.dot_product import dots_against, squared_norms
 from svmviz.kernels.grid import Grid
 from svmviz.kernels.interpolation import count_for, nodes_on
 from svmviz.kernels.panels import Panels
 from svmviz.kernels.vector import DECAY_OF_DISTANCE, Form, exponentiate
+from svmviz.notation import factor
 
 
 @dataclass(frozen=True)

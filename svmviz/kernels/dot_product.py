@@ -1,6 +1,7 @@
 """Kernels that depend on x·z."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,11 +11,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from svmviz.arrays import Floats, Ints, Points
+from svmviz.arrays import Floats, Ints, Points, as_points, blocks, dense
 from svmviz.compiling import compiled
-from svmviz.kernels.base import Kernel, as_points, blocks, check_number, dense, factor, number
+from svmviz.kernels.base import Kernel, check_number
 from svmviz.kernels.grid import Grid
 from svmviz.kernels.vector import POWER_OF_DOT, Form, raise_to_power
+from svmviz.notation import factor, number, raised
 
 
 def dots_against(Z: Points) -> Callable[[Points], Floats]:
@@ -50,8 +52,23 @@ def _along_grid(
     return (a, b, c), (grid.xs - np.mean(grid.xs), grid.ys - np.mean(grid.ys))
 
 
+class _OfDots(Kernel):
+    """A function of x·z."""
+
+    @abstractmethod
+    def _of_dots(self, dots: Floats) -> Floats:
+        """Return the kernel's values, for which `dots` may be overwritten."""
+
+    def against(self, Z: Points) -> Callable[[Points], Floats]:
+        dots = dots_against(Z)
+        return lambda X: self._of_dots(dots(X))
+
+    def diagonal(self, X: Any) -> Floats:
+        return self._of_dots(squared_norms(as_points(X)))
+
+
 @dataclass(frozen=True)
-class Linear(Kernel):
+class Linear(_OfDots):
     """K(x, z) = x·z.
 
     Examples
@@ -68,11 +85,8 @@ class Linear(Kernel):
     def form(self) -> Form:
         return Form(POWER_OF_DOT)
 
-    def against(self, Z: Points) -> Callable[[Points], Floats]:
-        return dots_against(Z)
-
-    def diagonal(self, X: Any) -> Floats:
-        return squared_norms(as_points(X))
+    def _of_dots(self, dots: Floats) -> Floats:
+        return dots
 
     def weighted_sum(self, points: Any, weights: Floats, Z: Any) -> Floats:
         return as_points(Z) @ (as_points(points).T @ weights)
@@ -102,7 +116,7 @@ def _monomials(d: int, degree: int) -> tuple[Ints, Floats]:
 
 
 @dataclass(frozen=True)
-class Polynomial(Kernel):
+class Polynomial(_OfDots):
     """K(x, z) = (γ x·z + c₀)^degree.
 
     Examples
@@ -125,8 +139,7 @@ class Polynomial(Kernel):
 
     @property
     def formula(self) -> str:
-        power = str(self.degree).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-        return _affine_formula(self.gamma, self.coef0) + power
+        return _affine_formula(self.gamma, self.coef0) + raised(self.degree)
 
     @property
     def positive_semidefinite(self) -> bool:
@@ -143,13 +156,6 @@ class Polynomial(Kernel):
             return (self.gamma * dots + self.coef0) ** self.degree
         raise_to_power(dots.reshape(-1), *self.form[1:])
         return dots
-
-    def against(self, Z: Points) -> Callable[[Points], Floats]:
-        dots = dots_against(Z)
-        return lambda X: self._of_dots(dots(X))
-
-    def diagonal(self, X: Any) -> Floats:
-        return self._of_dots(squared_norms(as_points(X)))
 
     def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
         # Multiplied out and summed over the points, (aᵢs + bᵢt + cᵢ)^degree is one polynomial.
@@ -198,7 +204,7 @@ class Polynomial(Kernel):
 
 
 @dataclass(frozen=True)
-class Sigmoid(Kernel):
+class Sigmoid(_OfDots):
     """K(x, z) = tanh(γ x·z + c₀), which is not positive semidefinite.
 
     Examples
@@ -226,13 +232,6 @@ class Sigmoid(Kernel):
         dots *= self.gamma
         dots += self.coef0
         return np.tanh(dots, out=dots)
-
-    def against(self, Z: Points) -> Callable[[Points], Floats]:
-        dots = dots_against(Z)
-        return lambda X: self._of_dots(dots(X))
-
-    def diagonal(self, X: Any) -> Floats:
-        return self._of_dots(squared_norms(as_points(X)))
 
     def grid_sum(self, points: Any, weights: Floats, grid: Grid) -> Floats:
         # tanh(u + v) = 1 − 2/(1 + e²ᵘe²ᵛ), so the exponentials are needed along the axes only.

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from svmviz.arrays import Floats, Points
-from svmviz.kernels.base import Kernel, as_points, blocks
+from svmviz.arrays import Floats, Points, as_points, blocks
+from svmviz.kernels.base import Kernel
 from svmviz.kernels.grid import Grid
 
 

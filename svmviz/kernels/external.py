@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from svmviz.arrays import Floats, Ints, Points
-from svmviz.kernels.base import Kernel, as_points, dense
+from svmviz.arrays import Floats, Ints, Points, as_points, dense
+from svmviz.kernels.base import Kernel
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,7 @@ class Function(Kernel):
 
     def against(self, Z: Points) -> Callable[[Points], Floats]:
         def gram(X: Points) -> Floats:
-            block = self.function(X, Z)
-            block = np.array(block.toarray() if sparse.issparse(block) else block, np.float64)
+            block = dense(self.function(X, Z)).copy()  # Callers work in place.
             if block.shape != (X.shape[0], Z.shape[0]):
                 raise ValueError(
                     f"A kernel function must return one value for each pair of rows: shape "

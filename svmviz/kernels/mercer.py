@@ -1,14 +1,16 @@
 """Mercer's condition: every Gram matrix is symmetric, and has no negative eigenvalue."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.linalg import issymmetric
+from scipy.linalg.lapack import dpotrf
 from sklearn.utils import check_array
 
-from svmviz.arrays import Floats, Points
-from svmviz.kernels.base import Kernel, as_points
+from svmviz.arrays import Floats, Points, as_points
+from svmviz.kernels.base import Kernel
 from svmviz.kernels.external import Function, Precomputed
 from svmviz.kernels.names import named_kernel, scale_gamma
 
@@ -17,10 +19,9 @@ MOST_GRAM_ROWS = 5_000
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """A Gram matrix and its eigenvalues, largest first. Any within `rounding` of 0 count as 0."""
+    """A Gram matrix and its eigenvalues. Any within `rounding` of 0 count as 0."""
 
     gram: Floats
-    eigenvalues: Floats
     rounding: float
     is_symmetric: bool
 
@@ -35,13 +36,20 @@ class Spectrum:
         # Values that the user supplies may have passed through single precision.
         precision = 1e-6 if isinstance(kernel, Function | Precomputed) else 1e-11
         rounding = precision * size * np.sqrt(len(gram))
-        is_symmetric = bool(issymmetric(gram, atol=1e-4 * size))
-        eigenvalues = _eigenvalues(gram if is_symmetric else (gram + gram.T) / 2, rounding)
-        return cls(gram, eigenvalues, rounding, is_symmetric)
+        return cls(gram, rounding, bool(issymmetric(gram, atol=1e-4 * size)))
+
+    @cached_property
+    def eigenvalues(self) -> Floats:
+        """Largest first."""
+        gram = self.gram if self.is_symmetric else (self.gram + self.gram.T) / 2
+        return _eigenvalues(gram, self.rounding)
 
     @property
     def is_mercer(self) -> bool:
-        return self.is_symmetric and bool(self.eigenvalues[-1] >= -self.rounding)
+        """A Cholesky factor exists just when all eigenvalues are positive, and costs less."""
+        shifted = self.gram.copy()
+        np.fill_diagonal(shifted, shifted.diagonal() + (self.rounding or 1.0))
+        return self.is_symmetric and dpotrf(shifted.T, clean=False, overwrite_a=True)[1] == 0
 
 
 def _eigenvalues(gram: Floats, rounding: float) -> Floats:

@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from svmviz.kernels.base import Kernel, as_points, dense
+from scipy import sparse
+
+from svmviz.arrays import Points, as_points
+from svmviz.kernels.base import Kernel
 from svmviz.kernels.distance import RBF, ChiSquared, Intersection, Laplacian
 from svmviz.kernels.dot_product import Linear, Polynomial, Sigmoid
 
@@ -39,6 +42,17 @@ def named_kernel(name: str, *, gamma: float = 1.0, degree: int = 3, coef0: float
 
 def scale_gamma(X: Any, rule: str = "scale") -> float:
     """The number that scikit-learn's gamma="scale" or "auto" stands for, on this data."""
-    X = dense(as_points(X))
-    spread = float(X.var()) if rule == "scale" and X.size else 1.0
+    X = as_points(X)
+    spread = _variance(X) if rule == "scale" else 1.0
     return 1 / (X.shape[1] * spread) if spread else 1.0
+
+
+def _variance(X: Points) -> float:
+    """Return the variance of all entries of X."""
+    if not sparse.issparse(X):
+        return float(X.var())
+    size = X.shape[0] * X.shape[1]
+    values = X.tocoo(copy=True)
+    values.sum_duplicates()
+    mean = values.data.sum() / size
+    return float((((values.data - mean) ** 2).sum() + (size - values.nnz) * mean**2) / size)

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_random_state
 
 from svmviz.estimators import SVC
+from svmviz.estimators.checks import check_whole
 from svmviz.kernels import RBF
 from svmviz.kernels.mercer import read_kernel
 from svmviz.plots.layout import Views, new_figure, paint_row, shared_legend, with_smaller_markers
@@ -85,8 +86,7 @@ def plot_approximation(
     shown = counts[(len(counts) - 1) // 2] if shown is None else shown
     if shown not in counts:
         raise ValueError(f"shown must be one of the components {counts}, but is {shown!r}.")
-    if not isinstance(repeats, int | np.integer) or repeats < 1:
-        raise ValueError(f"repeats must be a whole number of at least 1, but is {repeats!r}.")
+    check_whole("repeats", repeats, 1)
     kernel = read_kernel("rbf", train.X, gamma=gamma)
     assert isinstance(kernel, RBF)
     table = _measure(train, test, kernel, C, counts, random.randint(2**31 - 1, size=repeats))

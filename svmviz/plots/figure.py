@@ -171,9 +171,8 @@ def _gutters(panel: Panel) -> tuple[int, int]:
         LINE * folded_label(axis.label, side).count("\n")
         for axis, side in zip((panel.x, panel.y), panel.size, strict=True)
     )
-    return max(_LEFT, 34 + round(_LETTER * letters)) + beside, _BOTTOM + below + LINE * (
-        tick_lines - 1
-    )
+    left = max(_LEFT, 34 + round(_LETTER * letters)) + beside
+    return left, _BOTTOM + below + LINE * (tick_lines - 1)
 
 
 def _width(panel: Panel) -> int:

@@ -43,5 +43,5 @@ def heat_map(
         for label in ax.get_xticklabels():
             label.set(rotation=40, ha="right", rotation_mode="anchor")
     ax.tick_params(length=0)
-    ax.set_title(title, loc="left", fontsize="medium", **LITERAL)
+    ax.set_title(title, fontsize="medium", **LITERAL)
     return Chart(ax, ax.get_figure(root=True), {"cells": ax.collections[-1]}, table_=table)  # type: ignore[arg-type]

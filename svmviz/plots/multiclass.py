@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,15 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from svmviz.arrays import Floats
 from svmviz.estimators import SVC, WestonWatkinsSVC
+from svmviz.estimators.one_against_one import tally
 from svmviz.kernels import Expansion
+from svmviz.notation import percent
 from svmviz.plots.layout import Views, new_figure, paint_row, shared_legend, with_smaller_markers
 from svmviz.scenes.contours import Contours
 from svmviz.scenes.data import Column, Data, read_data
 from svmviz.scenes.decision import RESOLUTION, decision_panel
 from svmviz.scenes.machine import Machine, read_model
 from svmviz.scenes.marks import Marks, Panel, Paths, Polygons
-from svmviz.scenes.numbers import percent
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.standing import measure
 from svmviz.scenes.style import DOTTED
@@ -106,10 +106,8 @@ def _picture(name: str, machine: Machine, data: Data) -> tuple[Panel, dict[str, 
     if machine.layout != "joint":
         scores = machine.field(grid)
         doubt = _tied(scores, len(data.classes)) if machine.layout == "ovo" else _unclaimed(scores)
-        share, area = (
-            float(np.mean(doubt > 0)),
-            Contours(grid.xs, grid.ys, doubt).between(0, np.inf),
-        )
+        share = float(np.mean(doubt > 0))
+        area = Contours(grid.xs, grid.ys, doubt).between(0, np.inf)
         lines = [line for score in scores for line in Contours(grid.xs, grid.ys, score).lines(0)]
         below = {
             "blank": Polygons(area, "paper"),
@@ -133,9 +131,6 @@ def _unclaimed(scores: Floats) -> Floats:
 
 def _tied(scores: Floats, count: int) -> Floats:
     """Positive where the most votes are shared. Its size is the nearest score to changing sign."""
-    votes = np.zeros((count, *scores.shape[1:]))
-    for score, (a, b) in zip(scores, combinations(range(count), 2), strict=True):
-        votes[a] += score > 0
-        votes[b] += score <= 0
+    votes = tally(np.moveaxis(scores, 0, -1), count)
     is_tied = np.count_nonzero(votes == votes.max(axis=0), axis=0) > 1
     return np.where(is_tied, 1, -1) * np.abs(scores).min(axis=0)

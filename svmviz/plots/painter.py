@@ -85,7 +85,7 @@ class Painter:
         ax.set(xlim=(panel.x.low, panel.x.high), ylim=(panel.y.low, panel.y.high))
         ax.grid(False)
         if panel.title:
-            ax.set_title(panel.title, loc="left", fontsize="medium", **LITERAL)
+            ax.set_title(panel.title, fontsize="medium", **LITERAL)
 
     def legend(self, panel: Panel, owner: Any = None, **placement: Any) -> Legend | None:
         """A legend of the labelled marks, on the axes or on `owner`."""

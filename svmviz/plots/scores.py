@@ -11,15 +11,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from svmviz.arrays import Floats
 from svmviz.estimators.one_against_one import class_scores
+from svmviz.notation import percent
 from svmviz.plots.folding import LINE, extent, folded_tick
 from svmviz.plots.heat import heat_map
 from svmviz.plots.layout import Chart, axes_or_new
 from svmviz.plots.view import show_panel
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import read_targets
+from svmviz.scenes.fitted_data import check_labels
 from svmviz.scenes.machine import task_of, unwrap
 from svmviz.scenes.marks import Marks, Panel, Paths, Points, segment
-from svmviz.scenes.numbers import percent
 from svmviz.scenes.style import DOTTED, class_colour, class_shape
 
 
@@ -120,8 +121,7 @@ def judged(model: Any, X: Any, y: Any) -> tuple[list[Any], np.ndarray, np.ndarra
     classes, guesses = np.asarray(model.classes_).tolist(), model.predict(X)
     labels = read_targets(y, len(guesses), "classes").tolist()
     places = {label: place for place, label in enumerate(classes)}
-    if unknown := [label for label in labels if label not in places]:
-        raise ValueError(f"y holds {unknown[0]!r}, but the model's classes are {classes}.")
+    check_labels(dict.fromkeys(labels), classes)
     truth, guesses = ([places[label] for label in each] for each in (labels, guesses.tolist()))
     return classes, np.array(truth), np.array(guesses)
 

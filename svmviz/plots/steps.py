@@ -7,15 +7,14 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from svmviz.plots.view import View, show_panel
-from svmviz.scenes.decision import data_for, training_rows
+from svmviz.scenes.choices import chosen
 from svmviz.scenes.film import checked_step
-from svmviz.scenes.layers import chosen
+from svmviz.scenes.fitted_data import training_data
 from svmviz.scenes.machine import read_model
 from svmviz.scenes.recording import film_of, trace_of
 from svmviz.scenes.smo.lambdas import LambdaChart
 from svmviz.scenes.smo.move import Move
 from svmviz.scenes.smo.progress import objectives_panel, violation_panel
-from svmviz.scenes.standing import support_of
 from svmviz.scenes.style import class_colour
 from svmviz.solvers import Trace
 
@@ -52,10 +51,7 @@ def plot_step(
     >>> X, y = svmviz.datasets.load("moons", n=40)
     >>> view = svmviz.plot_step(svmviz.SVC(record=True).fit(X, y), X, y, step=5, panel="box")
     """
-    machine = read_model(model)
-    data = data_for(machine, X, y)
-    if support_of(machine) is not None and training_rows(machine, data) is None:
-        raise ValueError("X must be the data that the model was fitted on, in the same order.")
+    data = training_data(read_model(model), X, y)
     film = film_of(model, data, classes)
     panels = film.scene(checked_step(film, step)).panels
     (name,) = chosen("panel", panel, panels)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from svmviz.arrays import Floats
-from svmviz.scenes.numbers import number, power_of_ten, round_step
+from svmviz.notation import number, power_of_ten, round_step
 
 Ticks = tuple[tuple[float, str], ...]
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import number, round_step
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.marks import Marks, Panel, Paths, Points, Text, segment
-from svmviz.scenes.numbers import number, round_step
 from svmviz.scenes.style import DOTTED
 
 

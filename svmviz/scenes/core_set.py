@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import counted, number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.charts import curve, log_axis, step_axis, target_marks, with_cursor
 from svmviz.scenes.film import Course, Timeline
@@ -21,7 +22,6 @@ from svmviz.scenes.marks import (
     segment,
     unlabelled,
 )
-from svmviz.scenes.numbers import counted, number
 from svmviz.scenes.points import data_marks, markers_of, spotlight
 from svmviz.scenes.style import class_colour, marker_size
 from svmviz.scenes.trace_film import TraceFilm

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from svmviz.arrays import Ints
-from svmviz.scenes.data import Column, Data, as_frame, find_columns, read_data
+from svmviz.notation import counted
+from svmviz.scenes.data import Column, Data, find_columns
+from svmviz.scenes.fitted_data import data_for, training_rows
 from svmviz.scenes.layers import DEFAULT_LAYERS, read_layers
 from svmviz.scenes.machine import Machine, read_model
 from svmviz.scenes.marks import Mark, Marks, Panel, Points
-from svmviz.scenes.numbers import counted
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.points import data_marks, sizes_by_lambda, slack_lines, support_marks
 from svmviz.scenes.standing import (
@@ -19,7 +20,6 @@ from svmviz.scenes.standing import (
     FREE,
     HELD_OUT,
     Standing,
-    is_training_data,
     measure,
     support_as_data,
     support_of,
@@ -94,45 +94,6 @@ def fitted_panel(
         for name, mark in panel.marks.items()
     }
     return replace(panel, marks=marks)
-
-
-def training_rows(machine: Machine, data: Data) -> Ints | None:
-    """Every row, if these are the data that the model's support vectors came from."""
-    support = support_of(machine)
-    trained = support is not None and is_training_data(machine, data, support)
-    return np.arange(len(data)) if trained else None
-
-
-def data_for(machine: Machine, X: Any, y: Any) -> Data:
-    """Read data for a fitted model: its columns in its order, and only labels that it knows."""
-    first = (*machine.steps, machine.estimator)[0]
-    by_name = hasattr(first, "feature_names_in_") and hasattr(X, "columns")
-    data = read_data(X, y, machine.task, list(first.feature_names_in_) if by_name else None)
-    expected = getattr(first, "n_features_in_", None)
-    if expected is not None and data.X.shape[1] != expected:
-        raise ValueError(
-            f"The model was fitted on {counted(expected, 'feature')}, "
-            f"but X has {as_frame(X).shape[1]}."
-        )
-    if machine.task != "classes":
-        return data
-    known = machine.classes.tolist()
-    if unknown := [label for label in data.classes.tolist() if label not in known]:
-        raise ValueError(f"y holds {unknown[0]!r}, but the model's classes are {known}.")
-    return replace(data, classes=machine.classes)
-
-
-def past_steps(machine: Machine, X: Any) -> tuple[Machine, Any]:
-    """The estimator alone, and X as it sees it, for pictures that show no features.
-
-    Steps that do more than scale may take what a plane cannot: text, or missing values.
-    """
-    if machine.only_scales:
-        return machine, X
-    frame, names = as_frame(X), getattr(machine.steps[0], "feature_names_in_", ())
-    by_name = len(names) > 0 and hasattr(X, "columns")
-    table = frame.iloc[:, find_columns(list(names), frame.columns)] if by_name else frame.to_numpy()
-    return replace(machine, steps=()), machine.transform(table)
 
 
 def plane_columns(plane: Sequence[Column] | None, data: Data) -> Sequence[int]:

@@ -6,14 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn import preprocessing, svm
 from sklearn.base import is_classifier, is_outlier_detector, is_regressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from svmviz.arrays import Floats, Ints
+from svmviz.arrays import Floats, Ints, dense
 from svmviz.estimators import WestonWatkinsSVC, vote
 from svmviz.kernels import Expansion, Grid, Linear, named_kernel
 from svmviz.scenes.data import Task
@@ -23,7 +22,7 @@ from svmviz.scenes.plane import strips
 # class, trained against the rest or jointly; or 1 for the predicted class and 0 for the others.
 Layout = Literal["signed", "ovo", "ovr", "joint", "labels"]
 
-_LIBSVM = (svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR, svm.OneClassSVM)
+LIBSVM = (svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR, svm.OneClassSVM)
 # These treat each column alone, so they map a grid to a grid.
 SCALERS = (
     preprocessing.MaxAbsScaler,
@@ -124,8 +123,7 @@ def read_model(model: Any) -> Machine:
     """Look through searches and pipelines to the fitted estimator inside."""
     check_is_fitted(model)
     *steps, estimator = unwrap(model)
-    if getattr(estimator, "kernel", None) == "precomputed":
-        raise ValueError("A precomputed kernel has no value between the points: nothing to draw.")
+    check_drawable(estimator)
     task = task_of(estimator)
     classes = np.asarray(estimator.classes_) if task == "classes" else np.empty(0)
     expansion = _expansion(estimator)
@@ -133,7 +131,7 @@ def read_model(model: Any) -> Machine:
     if task != "classes":
         layout = "signed"
     elif expansion is None:
-        layout = "signed" if isinstance(estimator, _LIBSVM) and len(classes) == 2 else "labels"
+        layout = "signed" if isinstance(estimator, LIBSVM) and len(classes) == 2 else "labels"
     elif len(expansion.bias) == 1:
         layout = "signed"
     elif isinstance(estimator, svm.LinearSVC):
@@ -156,6 +154,11 @@ def unwrap(model: Any) -> list[Any]:
     return [part for step in [*active, model.steps[-1][1]] for part in unwrap(step)]
 
 
+def check_drawable(estimator: Any) -> None:
+    if getattr(estimator, "kernel", None) == "precomputed":
+        raise ValueError("A precomputed kernel has no value between the points: nothing to draw.")
+
+
 def task_of(model: Any) -> Task:
     """Whether a model tells classes apart, predicts a number or encloses its data."""
     if hasattr(model, "__sklearn_tags__"):
@@ -166,11 +169,6 @@ def task_of(model: Any) -> Task:
         if is_outlier_detector(model):
             return "novelty"
     raise ValueError(f"model must be a classifier, a regressor or an outlier detector: {model!r}")
-
-
-def dense(matrix: Any) -> Floats:
-    """A sparse matrix, a frame or an array, as an array of floats."""
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=float)
 
 
 def _as_fitted(step: Any, X: Any) -> Any:
@@ -186,7 +184,7 @@ def _expansion(estimator: Any) -> Expansion | None:
     if isinstance(estimator, svm.LinearSVC):
         w = dense(estimator.coef_)
         return Expansion(Linear(), w, np.eye(len(w)), estimator.intercept_ + np.zeros(len(w)))
-    if not isinstance(estimator, _LIBSVM) or callable(estimator.kernel):
+    if not isinstance(estimator, LIBSVM) or callable(estimator.kernel):
         return None
     # What gamma="scale" came to has no public name.
     kernel = named_kernel(

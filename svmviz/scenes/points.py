@@ -4,9 +4,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from svmviz.arrays import Bools, Floats, Ints
+from svmviz.notation import number
 from svmviz.scenes.data import Data
 from svmviz.scenes.marks import Marks, Panel, Paths, Points
-from svmviz.scenes.numbers import number
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.standing import BOUNDED, FREE, Standing
 from svmviz.scenes.style import channels, class_colour, class_shape
@@ -16,11 +16,16 @@ _TARGET_BINS = 5
 
 
 def data_marks(
-    data: Data, xy: Floats, sizes: Floats, held_out: Bools | None = None, ids: Ints | None = None
+    data: Data,
+    xy: Floats,
+    sizes: Floats | float,
+    held_out: Bools | None = None,
+    ids: Ints | None = None,
 ) -> Marks:
     """A colour and a shape for each class. Held-out points are hollow."""
     ids = np.arange(len(data)) if ids is None else ids
     held_out = np.zeros(len(data), dtype=bool) if held_out is None else held_out
+    sizes = np.full(len(data), sizes)
     groups, looks = _groups(data)
     marks: Marks = {}
     for group, (label, colour, shape) in enumerate(looks):
@@ -94,6 +99,10 @@ def slack_lines(
             starts = xy[lacking & (data.codes == code)]
             if margin and len(starts):
                 lines += _to_nearest(starts, np.vstack(margin), plane)
+    return slack_paths(lines)
+
+
+def slack_paths(lines: list[Floats]) -> Paths:
     return Paths(lines, "alert", width=1.1, opacity=0.7, label="slack")
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.charts import curve, log_axis
 from svmviz.scenes.film import Timeline
 from svmviz.scenes.marks import Mark, Marks, Note, Panel, Paths, Points, Scene, segment
-from svmviz.scenes.numbers import number
 from svmviz.scenes.style import DASHED, DOTTED, class_colour
 from svmviz.scenes.trace_film import TraceFilm
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn import svm
 
-from svmviz.arrays import Bools, Floats, Ints
+from svmviz.arrays import Bools, Floats, Ints, dense
 from svmviz.scenes.data import Data
-from svmviz.scenes.machine import Machine, dense
+from svmviz.scenes.machine import LIBSVM, Machine
 from svmviz.scenes.marks import Categories, Details
 
 ROLES = ("not a support vector", "free support vector", "bounded support vector", "held out")
@@ -125,7 +125,7 @@ def margin_name(data: Data) -> str:
 def _at_bound(machine: Machine, lambdas: Floats) -> Bools:
     """scikit-learn keeps no record of each point's bound, so work it out."""
     estimator = machine.estimator
-    if not isinstance(estimator, svm.SVC | svm.NuSVC | svm.SVR | svm.NuSVR | svm.OneClassSVM):
+    if not isinstance(estimator, LIBSVM):
         return np.zeros(len(lambdas), dtype=bool)
     bound = 1.0 if isinstance(estimator, svm.OneClassSVM) else estimator.C
     if machine.task != "classes":

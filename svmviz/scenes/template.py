@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from svmviz.estimators import SVC
-from svmviz.scenes.machine import task_of, unwrap
+from svmviz.scenes.machine import check_drawable, task_of, unwrap
 
 
 def read_template(model: Any, params: Mapping[str, Any]) -> tuple[list[Any], Any]:
@@ -15,8 +15,7 @@ def read_template(model: Any, params: Mapping[str, Any]) -> tuple[list[Any], Any
     *steps, estimator = unwrap(SVC() if model is None else model)
     task_of(estimator)
     estimator = clone(estimator).set_params(**params)
-    if getattr(estimator, "kernel", None) == "precomputed":
-        raise ValueError("A precomputed kernel has no value between the points: nothing to draw.")
+    check_drawable(estimator)
     return [clone(step) for step in steps], estimator
 
 

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from svmviz.scenes.choices import chosen
 from svmviz.scenes.data import Data
 from svmviz.scenes.film import Course, Timeline
-from svmviz.scenes.layers import chosen
 from svmviz.scenes.machine import Machine
 from svmviz.scenes.marks import Details, Note, Panel, Scene
 from svmviz.scenes.standing import FREE, NOT_SUPPORT, Standing, details

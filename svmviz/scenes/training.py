@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmviz.arrays import Bools, Floats, Ints
+from svmviz.notation import counted
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.contours import Lines
 from svmviz.scenes.data import Data
 from svmviz.scenes.film import FRAME_RESOLUTION
 from svmviz.scenes.machine import Machine
 from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, Text, rectangle, segment
-from svmviz.scenes.numbers import counted
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.points import data_marks, sizes_by_lambda, spotlight
 from svmviz.scenes.standing import Standing, margin_name

@@ -8,10 +8,10 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from svmviz.arrays import Floats, Ints
+from svmviz.notation import power_of_ten
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Data
 from svmviz.scenes.marks import Image, Marks, Panel, Paths, Points, Text, rectangle
-from svmviz.scenes.numbers import power_of_ten
 from svmviz.scenes.style import channels, class_colour
 from svmviz.scenes.template import with_params
 

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmviz.arrays import Floats, Ints
+from svmviz.arrays import Floats, Ints, blocks
 from svmviz.compiling import compiled, inner
-from svmviz.kernels.base import blocks
 from svmviz.kernels.instructions import HEIGHT
 from svmviz.kernels.panels import aligned, rounded_up
 from svmviz.kernels.vector import NO_FORM, Form, fill_row

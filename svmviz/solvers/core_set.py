@@ -20,10 +20,10 @@ from svmviz.kernels import Kernel
 from svmviz.kernels.dot_product import squared_norms
 from svmviz.solvers.certificate import Certificate
 from svmviz.solvers.core_set_trace import CoreSetTrace, Round
-from svmviz.solvers.outcome import Outcome
 from svmviz.solvers.problem import DualProblem
 from svmviz.solvers.progress import checkpoint
 from svmviz.solvers.rounded_hinge import Margins, minimise, thin_features
+from svmviz.solvers.solution import Outcome
 from svmviz.solvers.solve import solve
 
 _MOST_FEATURES = 512
@@ -86,10 +86,8 @@ class _BallByNewton:
     def fit(self, core: Ints, start: Floats) -> tuple[Floats, Floats]:
         """Return λ for the core set, and w·φ(xᵢ) for every point."""
         C, features = self.problem.C[core, None], self.gathered[: len(core)]
-        features[self.size :, :-1], features[self.size :, -1] = (
-            self.features[core[self.size :]],
-            1.0,
-        )
+        features[self.size :, :-1] = self.features[core[self.size :]]
+        features[self.size :, -1] = 1.0
         self.size = len(core)
         margins = Margins(features, self.problem.y[core, None, None])
         self.W, lambdas, _ = minimise(margins, self.W, C, C, np.full(C.shape, np.inf))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from svmviz.arrays import Floats, Ints
-from svmviz.kernels import Expansion
 from svmviz.solvers.certificate import Certificate
 from svmviz.solvers.problem import DualProblem
 from svmviz.solvers.replay import Replay
@@ -57,7 +56,7 @@ class CoreSetTrace(Replay[CoreSetStep]):
     rows, y, C : ndarray
         Each point's training row, sign and price of slack.
     tol : float
-    sizes, n_support, primals, duals, gaps, kernel_evaluations : ndarray
+    sizes, n_support, duals, gaps, kernel_evaluations : ndarray
         One entry for each step. Each point that joins counts as one row of kernel values.
 
     Examples
@@ -73,7 +72,6 @@ class CoreSetTrace(Replay[CoreSetStep]):
         self.tol, self._core, self._rounds = tol, core, rounds
         self.sizes = np.array([len(each.lambdas) for each in rounds])
         self.n_support = np.array([np.count_nonzero(each.lambdas) for each in rounds])
-        self.primals = np.array([each.certificate.primal for each in rounds])
         self.duals = np.array([each.certificate.dual for each in rounds])
         self.gaps = np.array([each.certificate.gap for each in rounds])
         self.kernel_evaluations = self.sizes * problem.n
@@ -96,7 +94,3 @@ class CoreSetTrace(Replay[CoreSetStep]):
             dual=certificate.dual,
             gap=certificate.gap,
         )
-
-    def expansion(self, step: CoreSetStep) -> Expansion:
-        """Return f as it was after a step."""
-        return self.problem.expansion(step.lambdas, step.b)

@@ -7,15 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from svmviz.arrays import Bools, Floats
+from svmviz.arrays import Bools, Floats, read_only
 from svmviz.solvers.rules import State
-
-
-def read_only(array: Any) -> Any:
-    """Return a view of an array that refuses writes."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 @dataclass(frozen=True, eq=False)

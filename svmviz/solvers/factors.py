@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from svmviz.arrays import Floats, Points
+from svmviz.arrays import Floats, Points, blocks
 from svmviz.kernels import Kernel
-from svmviz.kernels.base import blocks
 from svmviz.solvers.progress import checkpoint
 
 

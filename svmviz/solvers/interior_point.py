@@ -23,7 +23,7 @@ MOST_ITERATIONS = 150
 _SIDES = np.array([[1.0], [-1.0]])  # How the distances to 0 and to C change with λ.
 
 
-class Outcome(NamedTuple):
+class Snapped(NamedTuple):
     """Multipliers that are exactly on their bounds, if any were found, and the cost."""
 
     lambdas: Floats | None
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 @np.errstate(all="ignore")  # A breakdown shows as a μ that is not finite, and ends the loop.
 def interior_point(
     system: System, C: Floats, tol: float, iterations: int, rest: float, floor: float
-) -> Outcome:
+) -> Snapped:
     """Solve a problem with 0 < C < ∞, to well within `tol` if float64 allows.
 
     `rest` is the part of the dual value that lies outside this problem: the gap is relative to
@@ -43,7 +43,7 @@ def interior_point(
     p, theta = system.p, np.zeros(system.n_unknowns)
     room = np.array([C, C]) / 2  # λ and C − λ, each kept to its own precision.
     prices = np.maximum(_SIDES * p, 0) + 1.0  # z and ξ
-    best, least_error, setbacks, taken = Outcome(None, theta, 0), np.inf, 0, 0
+    best, least_error, setbacks, taken = Snapped(None, theta, 0), np.inf, 0, 0
 
     while taken < min(iterations, MOST_ITERATIONS) and setbacks < 5:
         checkpoint(1)
@@ -71,7 +71,7 @@ def interior_point(
             before = least_error
             for snapped in _snapped(system, C, lambdas, theta, D, d_room < -room / 2):
                 if (error := _error(system, C, *snapped, size, tol)) <= least_error:
-                    best, least_error = Outcome(*snapped, 0), error
+                    best, least_error = Snapped(*snapped, 0), error
                 if least_error <= tol / 100:
                     return best._replace(iterations=taken)
             setbacks += least_error >= before / 2 and gap <= 1e-11 * size

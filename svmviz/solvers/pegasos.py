@@ -10,12 +10,12 @@ from svmviz.one_thread import one_blas_thread
 from svmviz.solvers.cache import KernelCache
 from svmviz.solvers.certificate import Certificate, measure
 from svmviz.solvers.loop import NEEDS_ROW
-from svmviz.solvers.outcome import Outcome
 from svmviz.solvers.pegasos_loop import COUNTERS, DRAW, Descent, best_bias, descend
 from svmviz.solvers.pegasos_trace import PegasosTrace, primal_value
 from svmviz.solvers.problem import DualProblem
 from svmviz.solvers.progress import checkpoint
 from svmviz.solvers.recording import MOST_STEPS
+from svmviz.solvers.solution import Outcome
 
 _SLICE = 20_000_000  # Multiplications in one slice: about ten milliseconds.
 
@@ -40,10 +40,8 @@ class Pegasos:
         self.cache = KernelCache(problem, cache_size) if features is None else None
         self._form: tuple
         if self.cache is not None:
-            self._form, self._cost = (
-                (None, None, self.cache.shelf),
-                n * (1 + problem.X.shape[1] // 8),
-            )
+            self._form = None, None, self.cache.shelf
+            self._cost = n * (1 + problem.X.shape[1] // 8)
         elif sparse.issparse(features):
             csr = features.data, features.indices, features.indptr
             self._form, self._cost = (None, csr, None), 8 * features.nnz // n

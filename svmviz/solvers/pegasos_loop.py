@@ -17,6 +17,7 @@ from svmviz.compiling import compiled, inner
 from svmviz.solvers.cache import MISSING, Shelf, fetch
 from svmviz.solvers.loop import NEEDS_ROW, PAUSED, Records
 from svmviz.solvers.prefetch import prefetch
+from svmviz.solvers.rules import next_seed
 
 SCHEDULES = ("inverse", "sqrt")
 _SMALLEST_SCALE = 1e-60
@@ -182,10 +183,10 @@ def _multiply(values: Floats, factor: float) -> None:
 
 @inner
 def _shuffle(order: Ints, now: Any) -> None:
-    """Fisher and Yates's shuffle, driven by the high bits of a linear congruential generator."""
+    """Fisher and Yates's shuffle."""
     seed, half = now["seed"], np.uint64(32)
     for last in range(len(order) - 1, 0, -1):
-        seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        seed = next_seed(seed)
         other = ((seed >> half) * np.uint64(last + 1)) >> half
         order[last], order[other] = order[other], order[last]
     now["seed"] = seed

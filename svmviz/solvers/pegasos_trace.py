@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from svmviz.arrays import Bools, Floats, Ints
-from svmviz.kernels import Expansion
 from svmviz.solvers.loop import Records
 from svmviz.solvers.pegasos_loop import Descent, fill_step_lengths
 from svmviz.solvers.problem import DualProblem
@@ -185,7 +184,3 @@ class PegasosTrace(Replay[PegasosStep]):
         steps = [0, *sorted({round(k) for k in np.geomspace(1, len(self) - 1, count)})]
         primal = [primal_value(self.problem, *self._state(k), self._bias(k)) for k in steps]
         return np.array(steps), np.array(primal)
-
-    def expansion(self, step: PegasosStep) -> Expansion:
-        """Return f as it was after a step, in the user's coordinates."""
-        return self.problem.expansion(step.lambdas, step.b)

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from svmviz.arrays import Floats, Ints, Points
+from svmviz.arrays import Floats, Ints, Points, blocks
 from svmviz.kernels import Expansion, Kernel, Linear
-from svmviz.kernels.base import blocks
 from svmviz.kernels.panels import Panels
 from svmviz.kernels.vector import NO_FORM
 from svmviz.solvers.progress import checkpoint

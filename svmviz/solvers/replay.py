@@ -1,10 +1,12 @@
-"""What the traces of Pegasos and the core vector machine share."""
+"""What the traces of all solvers share."""
 
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+from svmviz.arrays import read_only
+from svmviz.kernels import Expansion
 from svmviz.solvers.problem import DualProblem
 
 StepType = TypeVar("StepType")
@@ -15,7 +17,7 @@ class Replay(ABC, Generic[StepType]):
 
     def __init__(self, problem: DualProblem) -> None:
         self.problem, self.kernel = problem, problem.kernel
-        self.rows, self.y, self.C = problem.rows, problem.y, problem.C
+        self.rows, self.y, self.C = map(read_only, (problem.rows, problem.y, problem.C))
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -23,11 +25,18 @@ class Replay(ABC, Generic[StepType]):
     @abstractmethod
     def _step(self, k: int) -> StepType: ...
 
+    def expansion(self, step: Any) -> Expansion:
+        """Return f as it was after a step, in the user's coordinates."""
+        return self.problem.expansion(step.lambdas, step.b)
+
     def __getitem__(self, k: int) -> StepType:
+        return self._step(self._checked(k))
+
+    def _checked(self, k: int) -> int:
         k = operator.index(k)
         if not -len(self) <= k < len(self):
             raise IndexError(f"There is no step {k}: the steps run from 0 to {len(self) - 1}.")
-        return self._step(k % len(self))
+        return k % len(self)
 
     def __iter__(self) -> Iterator[StepType]:
         return (self._step(k) for k in range(len(self)))

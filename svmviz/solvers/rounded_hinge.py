@@ -13,9 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv, dpstrf
 
-from svmviz.arrays import Bools, Floats
+from svmviz.arrays import Bools, Floats, blocks, dense
 from svmviz.compiling import compiled
-from svmviz.kernels.base import blocks, dense
 from svmviz.one_thread import one_blas_thread
 from svmviz.solvers.factors import pivoted_cholesky
 from svmviz.solvers.problem import DualProblem

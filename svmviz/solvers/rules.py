@@ -122,7 +122,12 @@ def _violation(state: State, i: int, j: int) -> float:
 
 
 @inner
+def next_seed(seed: np.uint64) -> np.uint64:
+    """A linear congruential generator with Knuth's constants. Its high bits are the random ones."""
+    return seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+
+
+@inner
 def _random_below(sweep: np.void, n: int) -> int:
-    """Draw from range(n), by a 64-bit linear congruential generator with Knuth's constants."""
-    sweep["seed"] = sweep["seed"] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    sweep["seed"] = next_seed(sweep["seed"])
     return int(np.int64(sweep["seed"] >> np.uint64(33))) % n

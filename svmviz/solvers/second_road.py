@@ -10,8 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from svmviz.arrays import Floats, Ints
-from svmviz.kernels.base import dense
+from svmviz.arrays import Floats, Ints, dense
 from svmviz.solvers.factors import pivoted_cholesky, principal_axes
 from svmviz.solvers.interior_point import interior_point
 from svmviz.solvers.newton import Dense, LowRank

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from svmviz.arrays import Floats
 from svmviz.solvers.certificate import Certificate, measure
@@ -42,6 +42,14 @@ class Solution:
     solver: str
     failure: str | None = None
     trace: Trace | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Solution):
+    """From Pegasos or a core set: the trace is their own, and the dual does not give ‖w‖²."""
+
+    trace: Any = None
+    squared_norm: float = 0.0
 
 
 def certified(

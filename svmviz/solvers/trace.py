@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import operator
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmviz.arrays import Bools, Floats, Ints
-from svmviz.kernels import Expansion
+from svmviz.arrays import Bools, Floats, Ints, read_only
 from svmviz.solvers.certificate import measure, movable
-from svmviz.solvers.custom_rule import checked_pair, read_only
+from svmviz.solvers.custom_rule import checked_pair
 from svmviz.solvers.loop import UNBOUNDED
 from svmviz.solvers.recording import Recording, Snapshot
+from svmviz.solvers.replay import Replay
 from svmviz.solvers.rules import CHOSEN, REASONS
 from svmviz.solvers.smo import SMO
 
@@ -76,7 +74,7 @@ class Progress(NamedTuple):
     kkt_violation: Floats
 
 
-class Trace:
+class Trace(Replay[Step]):
     """The steps that SMO took: a sequence of `Step`, from the start at 0 to the end at −1.
 
     Attributes
@@ -104,11 +102,8 @@ class Trace:
     """
 
     def __init__(self, smo: SMO, recording: Recording, tol: float, last_step: int) -> None:
-        self.problem = problem = smo.problem
-        self.rows, self.y, self.C, self.p = map(
-            read_only, (problem.rows, problem.y, problem.C, problem.p)
-        )
-        self.kernel, self.tol = problem.kernel, tol
+        super().__init__(smo.problem)
+        self.p, self.tol = read_only(smo.problem.p), tol
         rule = smo.selection
         self.selection = rule if isinstance(rule, str) else getattr(rule, "__name__", repr(rule))
         self._settings, self._last_step = (rule, smo.cache_size, smo.seed), last_step
@@ -119,14 +114,11 @@ class Trace:
     def __len__(self) -> int:
         return len(self._log)
 
-    def __iter__(self) -> Iterator[Step]:
-        return (self[k] for k in range(len(self)))
-
     def __repr__(self) -> str:
         return f"<Trace of {len(self) - 1:,} steps by {self.selection}>"
 
-    def __getitem__(self, k: int) -> Step:
-        k, lambdas, errors = self._state(k)
+    def _step(self, k: int) -> Step:
+        _, lambdas, errors = self._state(k)
         b, primal, _, violation = measure(
             self.problem.y, self.problem.p, self.problem.C, lambdas, errors
         )
@@ -161,20 +153,17 @@ class Trace:
 
     def _state(self, k: int) -> Snapshot:
         """Return the state after step k, replayed from the nearest state that is known."""
-        k = operator.index(k)
-        if not -len(self) <= k < len(self):
-            raise IndexError(f"There is no step {k}: the steps run from 0 to {len(self) - 1}.")
-        k %= len(self)
+        k = self._checked(k)
         after = bisect_left(self._snapshots, k, key=lambda snapshot: snapshot.step)
         known = [*self._snapshots[max(after - 1, 0) : after + 1], self._latest]
         nearest = min(known, key=lambda snapshot: abs(snapshot.step - k))
         if nearest.step == k:
             return nearest
-        if (
-            nearest.step < k
-        ):  # Going forward, a multiplier ends at the last value that it was given;
+        # Going forward, a multiplier ends at the last value that it was given; going back, at the
+        # first value that it lost.
+        if nearest.step < k:
             entries, side = self._log[k : nearest.step : -1], "new"
-        else:  # going back, at the first value that it lost.
+        else:
             entries, side = self._log[k + 1 : nearest.step + 1], "old"
         touched = np.column_stack([entries["i"], entries["j"]]).ravel()
         values = np.column_stack([entries[f"{side}_i"], entries[f"{side}_j"]]).ravel()
@@ -234,10 +223,6 @@ class Trace:
         return Progress(
             *(read_only(self._samples[name]) for name in ("step", "P", "D", "violation"))
         )
-
-    def expansion(self, step: Step) -> Expansion:
-        """Return f as it was after a step, in the user's coordinates."""
-        return self.problem.expansion(step.lambdas, step.b)
 
     def kernel_block(self, i: int, j: int) -> Floats:
         """Return the 2 × 2 block of the kernel matrix for two variables."""

@@ -11,9 +11,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmviz.arrays import Floats, Ints, Points
+from svmviz.arrays import Floats, Ints, Points, blocks
 from svmviz.kernels import Kernel
-from svmviz.kernels.base import blocks
 from svmviz.one_thread import one_blas_thread
 from svmviz.solvers.cache import MISSING, KernelCache
 from svmviz.solvers.certificate import Certificate
@@ -40,11 +39,6 @@ class JointSolution:
     solver: str = "smo"
     failure: str | None = None
 
-    @property
-    def shortfall(self) -> float:
-        """The larger of the KKT violation and the gap."""
-        return float(np.fmax(self.certificate.kkt_violation, self.certificate.gap))
-
 
 class JointMachine:
     """The multipliers of points that are sorted by class, and the ways to improve them."""
@@ -65,7 +59,7 @@ class JointMachine:
             status = self._run(target, last_step)
             solution = replace(self.certified(), n_iter=int(self.now["steps"]))
             violation, gap = solution.certificate.kkt_violation, solution.certificate.gap
-            if status != OPTIMAL or solution.shortfall <= tol or target < 1e-13:
+            if status != OPTIMAL or solution.certificate.meets(tol) or target < 1e-13:
                 return solution
             target = min(target, violation) * np.clip(0.7 * tol / np.fmax(gap, tol), 0.01, 0.7)
 
@@ -178,7 +172,7 @@ def solve_weston_watkins(
     last_step = max_iter if max_iter >= 0 else 100_000 + 1000 * problem.n * (machine.k - 1)
     solution = _by_either_road(machine, tol, last_step)
     failure = None
-    if not solution.shortfall <= tol:
+    if not solution.certificate.meets(tol):
         failure = _failure(solution, tol, solution.n_iter >= max_iter >= 0)
     b = solution.b
     if problem.centre is not None and solution.w is not None:
@@ -200,7 +194,7 @@ def _by_either_road(machine: JointMachine, tol: float, last_step: int) -> JointS
         return machine.descend(tol, int(min(last_step, work / step_cost)))
 
     def is_over(solution: JointSolution) -> bool:
-        return solution.shortfall <= tol or solution.n_iter >= last_step
+        return solution.certificate.meets(tol) or solution.n_iter >= last_step
 
     factoring = 0 if problem.features is not None else n * min(n, most) ** 2 / 50
     solution = descend(1e6 + 100 * n * k + factoring)
@@ -219,7 +213,7 @@ def _by_either_road(machine: JointMachine, tol: float, last_step: int) -> JointS
         if found.certificate.dual < 0.99 * solution.certificate.dual:
             break  # Only rounding can lower the dual, and from here on it would get worse.
         solution = found
-        if found.shortfall <= tol or found.certificate.primal < best.certificate.primal:
+        if found.certificate.meets(tol) or found.certificate.primal < best.certificate.primal:
             best = found
     return replace(best, n_iter=solution.n_iter)
 
@@ -233,5 +227,5 @@ def _failure(solution: JointSolution, tol: float, out_of_steps: bool) -> str:
     )
     return (
         f"The fit stopped short of tol={tol:g}, with a KKT violation or duality gap of "
-        f"{solution.shortfall:.2g}. {cure}"
+        f"{solution.certificate.shortfall:.2g}. {cure}"
     )

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from svmviz.scenes.choices import chosen
 from svmviz.scenes.data import Task
-from svmviz.scenes.layers import LAYERS, chosen
+from svmviz.scenes.layers import LAYERS
 from svmviz.widgets.app import App
 from svmviz.widgets.controls import box, button, heading, set_shown
 from svmviz.widgets.data_controls import DataControls

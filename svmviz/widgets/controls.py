@@ -7,6 +7,8 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from svmviz.notation import name_of
+
 _LABEL = {"description_width": "84px"}
 _WIDE = {"width": "286px"}
 
@@ -60,11 +62,8 @@ class Menu(ipywidgets.Dropdown):
     def _validate_value(self, proposal: Any) -> Any:
         value = proposal["value"]
         if value is not None and value not in (known for _, known in self.options):
-            label = (
-                getattr(value, "formula", None) or getattr(value, "__name__", None) or str(value)
-            )
             # New options select the first of them, so that is where the value goes.
-            self.options = [(label, value), *self.options]
+            self.options = [(name_of(value), value), *self.options]
         return value
 
 

@@ -77,10 +77,8 @@ def explore(
         sheet = Sheet.load(Source(dataset or dataset_names(task)[0], size, noise, share), task)
         picked = None if features is None else find_columns(features, sheet.data.names)
         if picked is not None and len(picked) > 2:
-            sheet, picked = (
-                Sheet.of(sheet.data.columns(picked), sheet.source._replace(name=OWN_DATA)),
-                None,
-            )
+            source = sheet.source._replace(name=OWN_DATA)
+            sheet, picked = Sheet.of(sheet.data.columns(picked), source), None
     elif dataset is not None:
         raise ValueError("Give either X and y or dataset, not both.")
     else:

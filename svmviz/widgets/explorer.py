@@ -143,10 +143,8 @@ class Explorer(App):
         with self._quietly():
             self._data_controls.match(sheet)
             if is_new or sheet is not old.sheet:
-                columns, standardize = (
-                    self._data_controls.columns(),
-                    self.controls["standardize"].value,
-                )
+                columns = self._data_controls.columns()
+                standardize = self.controls["standardize"].value
                 self._problem = Problem(sheet, columns, standardize, old.steps)
             if is_new:
                 self._start_over(old)

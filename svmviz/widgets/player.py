@@ -9,7 +9,7 @@ import numpy as np
 from svmviz.kernels.names import scale_gamma
 from svmviz.scenes.data import Column, Data
 from svmviz.scenes.film import Film
-from svmviz.scenes.machine import dense, task_of
+from svmviz.scenes.machine import task_of
 from svmviz.scenes.recording import film_of, read_or_sample, record
 from svmviz.scenes.smo.film import SMOFilm
 from svmviz.scenes.template import chain, read_template
@@ -42,7 +42,7 @@ class Player(Projector):
             X = data.table()
             for step in read_template(chain(steps, estimator), {})[0]:
                 X = step.fit_transform(X, data.y)
-            self._parameters.follow(lambda rule: scale_gamma(dense(X), rule))
+            self._parameters.follow(lambda rule: scale_gamma(X, rule))
             self._add_class_menu(classes)
             self.children = [box("strip", self.controls.values()), self.canvas]
             self._on(self.controls, self._record)

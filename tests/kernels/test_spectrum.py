@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from svmviz.kernels import named_kernel
+from svmviz.kernels import is_mercer, named_kernel
 from svmviz.kernels.mercer import Spectrum
 from tests.cases import moons
 
@@ -16,3 +16,11 @@ def test_a_large_spectrum_is_the_full_decompositions(name, gamma):
     expected = np.linalg.eigvalsh(pairwise_kernels(X, metric=name, gamma=gamma))[::-1]
     assert spectrum.eigenvalues == pytest.approx(expected, rel=1e-9, abs=spectrum.rounding / 2)
     assert spectrum.is_mercer == (name != "sigmoid")
+
+
+@pytest.mark.parametrize(("least", "holds"), [(0, True), (-1e-12, True), (-1e-3, False)])
+def test_mercers_condition_turns_on_the_least_eigenvalue(least, holds):
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(50, 50)))[0]
+    gram = axes * np.linspace(least, 1, 50) @ axes.T
+    assert is_mercer(lambda X, Z: gram, np.zeros((50, 1))) == holds
+    assert is_mercer("linear", np.zeros((50, 1)))

@@ -70,7 +70,7 @@ def test_a_slice_is_labelled_and_holds_the_other_features_at_their_medians():
     plane = ["petal width (cm)", "sepal length (cm)"]
     view = svmviz.plot_decision(model, frame[frame.columns[::-1]], labels == 2, plane=plane)
     assert [view.ax_.get_xlabel(), view.ax_.get_ylabel()] == plane
-    assert "the other 2 are at their medians" in view.ax_.get_title("left")
+    assert "the other 2 are at their medians" in view.ax_.get_title()
     on_boundary = pd.DataFrame([frame.median()] * len(vertices(view, "boundary")))
     on_boundary[plane] = vertices(view, "boundary")
     assert np.abs(model.decision_function(on_boundary)).max() < 1e-3
@@ -162,3 +162,10 @@ def test_a_grid_in_strips_gives_the_same_lines(monkeypatch):
     whole = vertices(svmviz.plot_decision(model, X, y), "boundary")
     monkeypatch.setattr("svmviz.scenes.plane._MOST_VALUES", 20_000)
     assert vertices(svmviz.plot_decision(model, X, y), "boundary") == pytest.approx(whole)
+
+
+def test_the_users_title_replaces_ours():
+    X, y = svmviz.datasets.load("iris")
+    ax = svmviz.plot_decision(svmviz.SVC().fit(X, y), X, y).ax_
+    ax.set_title("mine")
+    assert [ax.get_title(place) for place in ("left", "center", "right")] == ["", "mine", ""]

@@ -51,7 +51,7 @@ def test_each_cell_of_a_grid_shows_its_own_setting(make, data):
     assert views.axes_.shape == (3, 2)
     for k, (gamma, C) in enumerate((gamma, C) for gamma in (0.1, 1, 5) for C in (0.5, 30)):
         reference = reference_for(model, C=C, gamma=gamma).fit(*data)
-        assert views.axes_.flat[k].get_title("left").startswith(f"C = {C}, γ = {gamma}\n")
+        assert views.axes_.flat[k].get_title().startswith(f"C = {C}, γ = {gamma}\n")
         assert views.table_["score"][k] == pytest.approx(reference.score(*data), abs=0.012)
         if data is MOONS:
             drawn = np.vstack(views.artists_[k]["boundary"].get_segments())

@@ -72,7 +72,7 @@ def test_the_gram_picture_is_the_sorted_matrix():
     expected = np.sort(np.linalg.eigvals(gram).real)[::-1]
     np.testing.assert_allclose(views.table_["eigenvalue"], expected, atol=1e-9)
     assert views.artists_[1]["negative"].get_offsets()[-1, 1] == pytest.approx(-expected[-1])
-    assert views.axes_[1].get_title("left").endswith("fails")
+    assert views.axes_[1].get_title().endswith("fails")
 
 
 @pytest.mark.parametrize(
@@ -145,9 +145,9 @@ def test_calibration_shows_the_models_own_curve(method):
     assert np.abs(np.interp(f, *curve.T) - probabilities).mean() < 0.003
     observed, predicted = calibration_curve(y, probabilities, n_bins=6)
     np.testing.assert_allclose(views.artists_[1]["bins 1"].get_offsets().T, [predicted, observed])
-    assert f"{brier_score_loss(y, probabilities):.3g}" in views.axes_[1].get_title("left")
+    assert f"{brier_score_loss(y, probabilities):.3g}" in views.axes_[1].get_title()
     if method == "sigmoid":
-        formula = views.axes_[0].get_title("left").split("σ")[1].strip("()").replace("−", "-")
+        formula = views.axes_[0].get_title().split("σ")[1].strip("()").replace("−", "-")
         slope, shift = map(float, formula.replace(" ", "").split("f"))
         np.testing.assert_allclose(expit(slope * f + shift), probabilities, atol=0.005)
 

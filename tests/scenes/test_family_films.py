@@ -6,10 +6,10 @@ from numpy.testing import assert_allclose
 from sklearn import svm
 
 from svmviz import SVR, CoreVectorSVC, OneClassSVM, PegasosSVC, datasets
+from svmviz.notation import number
 from svmviz.scenes.data import read_data
 from svmviz.scenes.machine import task_of
 from svmviz.scenes.marks import Paths, Points, legend_entries
-from svmviz.scenes.numbers import number
 from svmviz.scenes.recording import film_of, record
 
 

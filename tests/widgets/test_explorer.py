@@ -349,3 +349,11 @@ def test_a_score_of_zero_counts_as_the_model_predicts(kind):
     lab = svmviz.explore(np.zeros((3, 2)), [0, 1, 1], model=kind(), held_out=[2])
     assert lab.model.decision_function(lab.X).tolist() == [0, 0]
     assert dict(lab.scene().facts)["held out"] == f"{lab.model.score(*lab.held_out):.1%}"
+
+
+def test_a_hard_margin_lists_no_bounded_support_vectors():
+    lab = svmviz.explore(dataset="separable")
+    assert "bounded" in lab.scene().panels["data"].marks
+    lab.controls["hard_margin"].value = True
+    assert "bounded" not in lab.scene().panels["data"].marks
+    lab.close()

@@ -31,6 +31,8 @@ def fitted_scene(fit: Fit, look: Look) -> Scene:
     shown, ids = fit.problem.shown, fit.problem.sheet.ids
     panel = decision_panel(fit.machine, shown, look.plane, fit.standing, look.layers, ids=ids)
     marks, notes = dict(panel.marks), []
+    if "bounded" in marks and getattr(fit.machine.estimator, "C", None) == np.inf:
+        del marks["bounded"]
     if look.pinned is not None:
         marks["pinned"] = look.pinned
     if look.probe is not None:
@@ -53,8 +55,9 @@ def unfitted_scene(problem: Problem, look: Look, last: Scene | None) -> Scene:
         marks = {name: mark for name, mark in old.marks.items() if not isinstance(mark, Points)}
         marks.pop("hint", None)
         title = old.title
-    sizes = np.full(len(shown), marker_size(len(shown)))
-    marks |= data_marks(shown, plane.place(shown), sizes, sheet.held_out, sheet.ids)
+    marks |= data_marks(
+        shown, plane.place(shown), marker_size(len(shown)), sheet.held_out, sheet.ids
+    )
     if problem.hint:
         at = (plane.x.low + plane.x.span / 2, plane.y.high)
         marks["hint"] = Text(at, problem.hint, "muted", offset=(0, -24), size=16)

@@ -4,11 +4,11 @@ from itertools import combinations
 
 import numpy as np
 
-from svmviz.arrays import Floats
+from svmviz.arrays import Floats, dense
+from svmviz.notation import counted, number
 from svmviz.scenes.lab.problem import Fit
-from svmviz.scenes.machine import Machine, dense
+from svmviz.scenes.machine import Machine
 from svmviz.scenes.marks import Marks, Note, Paths, Points, segment
-from svmviz.scenes.numbers import counted, number
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.style import class_colour
 

@@ -20,7 +20,7 @@ from svmviz.kernels.names import scale_gamma
 from svmviz.loading import collector_paused
 from svmviz.scenes.data import Data
 from svmviz.scenes.lab.sheet import Sheet
-from svmviz.scenes.machine import SCALERS, Machine, dense, read_model
+from svmviz.scenes.machine import SCALERS, Machine, read_model
 from svmviz.scenes.standing import Standing, measure
 from svmviz.scenes.template import chain
 
@@ -112,7 +112,7 @@ class Problem:
 
     def gamma(self, rule: str) -> float:
         """What gamma="scale" or "auto" comes to here."""
-        return 1.0 if self.hint else scale_gamma(dense(self.prepared[1]), rule)
+        return 1.0 if self.hint else scale_gamma(self.prepared[1], rule)
 
     def features_at(self, x: float, y: float, like: Floats | None = None) -> Floats:
         """The whole row that is drawn at (x, y), and is otherwise like the one given."""

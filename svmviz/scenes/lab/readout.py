@@ -3,9 +3,9 @@
 import numpy as np
 
 from svmviz.arrays import Bools
+from svmviz.notation import number, percent
 from svmviz.scenes.lab.problem import Fit
 from svmviz.scenes.marks import Note
-from svmviz.scenes.numbers import number, percent
 from svmviz.scenes.standing import BOUNDED, FREE
 
 _NONE = "–"

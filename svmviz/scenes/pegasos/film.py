@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.charts import curve, log_axis, step_axis, target_marks, with_cursor
 from svmviz.scenes.film import Course, Timeline
 from svmviz.scenes.marks import Note, Panel, Paths, Text
-from svmviz.scenes.numbers import number
 from svmviz.scenes.pegasos.narration import narrate
 from svmviz.scenes.pegasos.step import hinge_panel, vector_panel
 from svmviz.scenes.points import markers_of, spotlight

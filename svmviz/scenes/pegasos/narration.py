@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from svmviz.notation import counted, number
 from svmviz.scenes.marks import Note
-from svmviz.scenes.numbers import counted, number
 from svmviz.solvers.pegasos_trace import PegasosStep, PegasosTrace
 
 

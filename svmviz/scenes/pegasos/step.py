@@ -3,6 +3,7 @@
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Data
 from svmviz.scenes.marks import (
@@ -16,7 +17,6 @@ from svmviz.scenes.marks import (
     segment,
     unlabelled,
 )
-from svmviz.scenes.numbers import number
 from svmviz.scenes.points import data_marks
 from svmviz.scenes.style import class_colour, marker_size
 from svmviz.solvers.pegasos_trace import PegasosStep, PegasosTrace
@@ -89,13 +89,12 @@ def hinge_panel(trace: PegasosTrace, data: Data, now: PegasosStep) -> Panel:
         return np.column_stack([margins, np.maximum(1 - margins, 0)])
 
     after = on_hinge(trace.y * now.scores)
-    sizes = np.full(len(data), 0.7 * marker_size(len(data)))
     marks: Marks = {
         "violating": Polygons([rectangle(x.low, 1, y.low, y.high)], "muted", 0.08),
         "hinge": Paths([on_hinge(np.array([-2.0, 1.0, 3.0]))], "muted", 1.4),
         "pushes": Text((1, y.high), "pushes", "muted", "right", offset=(-6, -11), size=12),
         "rests": Text((1, y.high), "does not", "muted", "left", offset=(6, -11), size=12),
-        **unlabelled(data_marks(data, after, sizes, ids=trace.rows)),
+        **unlabelled(data_marks(data, after, 0.7 * marker_size(len(data)), ids=trace.rows)),
     }
     size = 11 if len(now.sample) <= 4 else 5
     marks["before"] = Points(

@@ -3,10 +3,10 @@
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.contours import Contours
 from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, Text, rectangle, segment
-from svmviz.scenes.numbers import number
 from svmviz.scenes.smo.move import Move
 from svmviz.scenes.style import DASHED, DOTTED
 

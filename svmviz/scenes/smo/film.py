@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from svmviz.notation import number
 from svmviz.scenes.charts import with_cursor
 from svmviz.scenes.film import Course, Timeline
 from svmviz.scenes.marks import Details, Note, Panel, Pointer
-from svmviz.scenes.numbers import number
 from svmviz.scenes.smo.box import box_panel, parabola_panel
 from svmviz.scenes.smo.lambdas import LambdaChart
 from svmviz.scenes.smo.move import Move, errors_of

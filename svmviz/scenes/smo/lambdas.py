@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import number, round_step
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.marks import Bars, Marks, Panel, Paths, Points, Text, segment
-from svmviz.scenes.numbers import number, round_step
 from svmviz.scenes.smo.move import Move
 from svmviz.scenes.style import DASHED
 from svmviz.solvers import Trace

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from svmviz.notation import number, operand
 from svmviz.scenes.marks import Note
-from svmviz.scenes.numbers import number, operand
 from svmviz.scenes.smo.move import Move
 from svmviz.solvers import Step, Trace
 

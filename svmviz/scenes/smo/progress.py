@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.charts import curve, log_axis, step_axis, target_marks
 from svmviz.scenes.marks import Marks, Panel, Paths
-from svmviz.scenes.numbers import number
 from svmviz.scenes.style import class_colour
 from svmviz.solvers import Trace
 

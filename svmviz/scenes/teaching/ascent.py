@@ -3,11 +3,11 @@
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.charts import step_axis, target_marks
 from svmviz.scenes.contours import Contours
 from svmviz.scenes.marks import Marks, Note, Panel, Paths, Points, Polygons, Scene, segment
-from svmviz.scenes.numbers import number
 from svmviz.scenes.style import DASHED, class_colour
 
 MODES = {

@@ -4,12 +4,12 @@ import numpy as np
 
 from svmviz.arrays import Floats
 from svmviz.estimators import SVC
+from svmviz.notation import counted, number, operand
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.contours import Contours
 from svmviz.scenes.data import Data, read_data
 from svmviz.scenes.machine import read_model
 from svmviz.scenes.marks import Bars, Marks, Note, Panel, Paths, Points, Polygons, Scene, segment
-from svmviz.scenes.numbers import counted, number, operand
 from svmviz.scenes.points import data_marks, support_marks
 from svmviz.scenes.standing import details, measure
 from svmviz.scenes.style import DASHED, DOTTED, class_colour

@@ -5,10 +5,10 @@ import numpy as np
 from svmviz.arrays import Floats
 from svmviz.kernels import Kernel
 from svmviz.kernels.mercer import Spectrum
+from svmviz.notation import counted, number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Data
 from svmviz.scenes.marks import Image, Marks, Note, Panel, Paths, Points, Polygons, Scene, segment
-from svmviz.scenes.numbers import counted, number
 from svmviz.scenes.style import DOTTED, THEMES, channels, class_colour, marker_size
 
 _POSITIVE, _NEGATIVE = class_colour(2), THEMES["light"]["accent"]
@@ -87,5 +87,6 @@ def _eigenvalues(spectrum: Spectrum) -> Panel:
         "zero": Points(xy[sizes == floor], "muted", size=0.6 * size, label="zero, to rounding"),
         "negative": Points(xy[values < -floor], _NEGATIVE, None, "wedge", size, label="negative"),
     }
-    title = f"The spectrum: Mercer's condition {'holds' if spectrum.is_mercer else 'fails'}"
+    holds = spectrum.is_symmetric and values[-1] >= -floor
+    title = f"The spectrum: Mercer's condition {'holds' if holds else 'fails'}"
     return Panel(x, y, marks, title, size=(380, 320))

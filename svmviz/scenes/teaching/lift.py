@@ -8,10 +8,10 @@ import numpy as np
 from svmviz import datasets
 from svmviz.arrays import Floats
 from svmviz.estimators import SVC
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Data, read_data
 from svmviz.scenes.marks import Marks, Note, Panel, Paths, Polygons, Scene, Text, rectangle
-from svmviz.scenes.numbers import number
 from svmviz.scenes.points import data_marks
 from svmviz.scenes.style import DASHED, class_colour
 from svmviz.scenes.surface import REGION_OPACITY
@@ -98,7 +98,7 @@ def lift_scene(lift: float, turn: float, tilt: float, plane: bool) -> Scene:
 def _space(found: Rings, camera: Camera, with_plane: bool) -> Panel:
     data, square = found.data, rectangle(-_REACH, _REACH, -_REACH, _REACH)
     marks = _room(camera, square)
-    xy, sizes = camera.see(data.X, height(data.X)), np.full(len(data), 8.5)
+    xy = camera.see(data.X, height(data.X))
     # Whatever lies behind the plane is painted before it, and shows through it.
     in_front = (height(data.X) > found.plane_over(data.X)) == camera.is_above(found.slope)
     for side, rows in (("behind", np.flatnonzero(~in_front)), ("front", np.flatnonzero(in_front))):
@@ -108,7 +108,7 @@ def _space(found: Rings, camera: Camera, with_plane: bool) -> Panel:
             marks["plane's edge"] = Paths(sheet, "accent", 1.2, opacity=camera.lift)
             marks["shadow"] = Paths([camera.see(found.circle, 0.0)], "muted", 1.1, DASHED)
             marks["cut"] = Paths([camera.see(found.circle, height(found.circle))], width=2.0)
-        for name, mark in data_marks(data.rows(rows), xy[rows], sizes[rows], ids=rows).items():
+        for name, mark in data_marks(data.rows(rows), xy[rows], 8.5, ids=rows).items():
             marks[f"{name} {side}"] = replace(mark, label="")
     x, y = Axis(-3.9, 3.9, ticks=()), Axis(-4.0, 3.4, ticks=())
     description = "Two rings on a bowl: the inner lies below a plane, and the outer above it."
@@ -144,5 +144,5 @@ def _flat(found: Rings, with_plane: bool) -> Panel:
         marks["region 0"] = Polygons(outside, class_colour(0), REGION_OPACITY)
         marks["region 1"] = Polygons([found.circle], class_colour(1), REGION_OPACITY)
         marks["boundary"] = Paths([found.circle], width=2.0, label="the plane's cut")
-    marks |= data_marks(data, data.X, np.full(len(data), 7.5))
+    marks |= data_marks(data, data.X, 7.5)
     return Panel(x, y, marks, "From above", "Two rings in the plane.", (300, 300), True)

@@ -9,12 +9,12 @@ import numpy as np
 from svmviz import datasets
 from svmviz.arrays import Floats
 from svmviz.estimators import SVC
+from svmviz.notation import counted, number
 from svmviz.scenes.contours import Contours
 from svmviz.scenes.data import Data, check_live_rows, read_data
 from svmviz.scenes.marks import Marks, Note, Panel, Paths, Points, Polygons, Scene
-from svmviz.scenes.numbers import counted, number
 from svmviz.scenes.plane import Plane
-from svmviz.scenes.points import data_marks
+from svmviz.scenes.points import data_marks, slack_paths
 from svmviz.scenes.style import DASHED, class_colour, marker_size
 from svmviz.scenes.surface import REGION_OPACITY, margin_paths
 
@@ -140,7 +140,7 @@ def line_scene(
         marks["best margins"] = Paths(scores.lines(-1) + scores.lines(1), "accent", 1.0, DASHED)
         marks["best"] = Paths(scores.lines(0), "accent", 1.8, label="optimum")
     size = marker_size(len(data))
-    for name, mark in data_marks(data, data.X, np.full(len(data), size)).items():
+    for name, mark in data_marks(data, data.X, size).items():
         assert isinstance(mark, Points)
         marks[name] = replace(mark, ids=None)  # only the handles can be dragged
     marks["errors"] = Points(data.X[wrong], shape="cross", size=1.25 * size, label="misclassified")
@@ -169,7 +169,7 @@ def _slack(data: Data, line: Line) -> Paths:
     rows = np.flatnonzero((lacking > 1e-9) & line.w.any())
     way = np.outer(((2 * data.codes - 1) * lacking)[rows], line.w) * line.width**2 / 4
     lines = np.stack([data.X[rows], data.X[rows] + way], axis=1)
-    return Paths(list(lines), "alert", width=1.1, opacity=0.7, label="slack")
+    return slack_paths(list(lines))
 
 
 def _judgement(

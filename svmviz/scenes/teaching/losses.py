@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.data import Data
 from svmviz.scenes.marks import Marks, Note, Panel, Paths, Scene, segment
-from svmviz.scenes.numbers import number
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.points import data_marks
 from svmviz.scenes.style import DASHED, DOTTED, class_colour, marker_size
@@ -95,7 +95,7 @@ def losses_panel(
         reach = s[(loss.of(s) < y.high - 0.1) & (np.abs(x.fraction(s) - 0.5) < 0.49)]
         places = np.clip(margins, reach[0], reach[-1])
         xy = np.column_stack([places, loss.of(places)])
-        marks |= data_marks(data, xy, np.full(len(data), marker_size(len(data))))
+        marks |= data_marks(data, xy, marker_size(len(data)))
         title = f"The points on the {loss.label} loss"
         if beyond := np.count_nonzero(places != margins):
             title += f" ({beyond} beyond the edge)"
@@ -108,7 +108,7 @@ def losses_scene(data: Data, plane: Plane, handles: Floats, loss: str, steepness
     line = unit.times(steepness)
     margins = line.margins(data)
     marks = line_marks(line, unit, plane)
-    marks |= data_marks(data, data.X, np.full(len(data), marker_size(len(data))))
+    marks |= data_marks(data, data.X, marker_size(len(data)))
     title = "Drag the handles, or a point"
     view = Panel(plane.x, plane.y, marks | handle_marks(handles), title, "", (380, 285), True)
     curves = losses_panel(loss, data, margins)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from svmviz.arrays import Floats
+from svmviz.notation import counted, number
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.marks import Marks, Note, Panel, Paths, Points, Polygons, Scene, Text, segment
-from svmviz.scenes.numbers import counted, number
 from svmviz.scenes.style import DASHED, DOTTED, class_colour
 
 REACH = 3.0

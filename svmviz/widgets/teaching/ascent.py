@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from svmviz.scenes.layers import chosen
+from svmviz.scenes.choices import chosen
 from svmviz.scenes.marks import Scene
 from svmviz.scenes.teaching.ascent import MODES, MOST_STEPS, START, ascent_scene
 from svmviz.widgets.canvas import Request

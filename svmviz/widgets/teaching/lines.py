@@ -10,8 +10,8 @@ import numpy as np
 
 from svmviz.arrays import Floats
 from svmviz.estimators import SVC
+from svmviz.scenes.choices import chosen
 from svmviz.scenes.data import Data
-from svmviz.scenes.layers import chosen
 from svmviz.scenes.marks import Scene
 from svmviz.scenes.plane import Plane
 from svmviz.scenes.teaching.line import (

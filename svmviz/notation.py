@@ -1,6 +1,7 @@
-"""Numbers as a reader wants to see them."""
+"""Numbers and names as a reader wants to see them."""
 
 import math
+from typing import Any
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -24,6 +25,16 @@ def operand(value: float) -> str:
     return f"({number(value)})" if value < 0 else number(value)
 
 
+def factor(value: float) -> str:
+    """Write a number that multiplies what follows it: nothing, if it is 1."""
+    return "" if number(value) == "1" else number(value)
+
+
+def raised(exponent: int) -> str:
+    """A whole number as a superscript."""
+    return str(exponent).translate(_SUPERSCRIPTS)
+
+
 def power_of_ten(exponent: int) -> str:
     """Write 10 to this power, plainly where that is short.
 
@@ -32,7 +43,7 @@ def power_of_ten(exponent: int) -> str:
     """
     if -2 <= exponent <= 3:
         return number(10.0**exponent)
-    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+    return "10" + raised(exponent)
 
 
 def percent(share: float) -> str:
@@ -50,3 +61,8 @@ def round_step(span: float, count: int) -> float:
 def counted(count: int, noun: str) -> str:
     """A count with its noun, as in "1 step" and "2,000 steps"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def name_of(value: Any) -> str:
+    """What to call a parameter's value: a kernel by its formula, and a function by its name."""
+    return getattr(value, "formula", None) or getattr(value, "__name__", None) or str(value)

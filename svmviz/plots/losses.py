@@ -1,26 +1,21 @@
-"""Still pictures of the losses and of the Gram matrix."""
+"""A still picture of the losses."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from sklearn.svm import NuSVR
 
-from svmviz.kernels.mercer import read_kernel
-from svmviz.plots.layout import Views, new_figure, paint_row
+from svmviz.notation import number
 from svmviz.plots.view import View, show_panel
 from svmviz.scenes.axis import Axis
-from svmviz.scenes.data import read_data
-from svmviz.scenes.decision import data_for, past_steps
-from svmviz.scenes.layers import chosen
+from svmviz.scenes.choices import chosen
+from svmviz.scenes.fitted_data import data_for, past_steps
 from svmviz.scenes.machine import read_model
 from svmviz.scenes.marks import Marks, Panel, Paths, Points, Polygons, rectangle
-from svmviz.scenes.numbers import number
 from svmviz.scenes.standing import measure
 from svmviz.scenes.style import class_colour, marker_size
-from svmviz.scenes.teaching.gram import gram_scene, gram_spectrum
 from svmviz.scenes.teaching.losses import LOSSES, losses_panel, outside_tube
 
 
@@ -63,39 +58,6 @@ def plot_losses(
     else:
         raise ValueError(f"The loss of regression needs a model with an epsilon, not {model!r}.")
     return show_panel(replace(panel, size=(480, 330)), ax)
-
-
-def plot_gram(kernel: Any, X: Any, y: Any = None, **params: Any) -> Views:
-    """Draw a kernel's Gram matrix beside its eigenvalues, and say whether any is negative.
-
-    Parameters
-    ----------
-    kernel : str, callable or Kernel
-    X : array or data frame
-        At most 5,000 rows.
-    y : labels, optional
-        They group the rows.
-    **params
-        ``gamma``, ``degree`` and ``coef0`` for a kernel given by name, with the defaults of `SVC`.
-
-    Returns
-    -------
-    Views
-        Its `table_` holds the eigenvalues, largest first.
-
-    Examples
-    --------
-    >>> plot_gram("linear", [[1, 0], [0, 2]]).table_["eigenvalue"].tolist()
-    [4.0, 1.0]
-    """
-    data = read_data(X, y, "novelty" if y is None else "classes")
-    kernel = read_kernel(kernel, data.X, **params)
-    spectrum = gram_spectrum(kernel, data)
-    panels = list(gram_scene(kernel, data, spectrum).panels.values())
-    figure = new_figure(900, 430)
-    axes = figure.subplots(1, 2)
-    artists = paint_row(axes, panels, legends=True)
-    return Views(axes, figure, artists, pd.DataFrame({"eigenvalue": spectrum.eigenvalues}))
 
 
 def _tube_panel(residuals: np.ndarray, epsilon: float) -> Panel:

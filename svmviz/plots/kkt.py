@@ -1,0 +1,105 @@
+"""Each multiplier against its margin: the KKT conditions as a picture."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from sklearn.svm import NuSVR
+
+from svmviz.arrays import Floats
+from svmviz.estimators import CoreVectorSVC
+from svmviz.plots.layout import Chart
+from svmviz.plots.support import standing_table, trained
+from svmviz.plots.view import show_panel
+from svmviz.scenes.axis import Axis
+from svmviz.scenes.fitted_data import past_steps
+from svmviz.scenes.machine import read_model
+from svmviz.scenes.marks import Marks, Panel, Paths, Text, segment
+from svmviz.scenes.points import data_marks
+from svmviz.scenes.standing import (
+    BOUNDED,
+    FREE,
+    NOT_SUPPORT,
+    ROLES,
+    Standing,
+    margin_name,
+)
+from svmviz.scenes.style import marker_size
+
+# More bounds than this come from sample weights, and their lines would hide the points.
+_MOST_BOUNDS = 10
+
+
+def plot_kkt(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Chart:
+    """Draw each point's λ against its y·f. At the optimum they all lie on one staircase.
+
+    With more than two classes a point shows its largest λ and its smallest y·f. The squared
+    slack of `CoreVectorSVC` makes the stair a ramp.
+
+    Parameters
+    ----------
+    model : fitted SVM
+        Or a Pipeline or fitted search that ends in one.
+    X, y
+        The data that it was fitted on.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    Chart
+        Its `table_` has each row's λ, y·f and role.
+
+    Examples
+    --------
+    >>> import svmviz
+    >>> X, y = [[0], [1], [3]], [0, 0, 1]
+    >>> model = svmviz.SVC(kernel="linear").fit(X, y)
+    >>> svmviz.plot_kkt(model, X, y).table_["λ"].round(3).tolist()
+    [0.0, 0.5, 0.5]
+    """
+    machine, data, standing = trained(*past_steps(read_model(model), X), y)
+    epsilon = getattr(machine.estimator, "epsilon", 0.0)
+    if isinstance(machine.estimator, NuSVR) and (standing.roles == FREE).any():
+        # It finds its own ε, and keeps no record of it.
+        epsilon = float(np.median(np.abs(standing.margins[standing.roles == FREE])))
+    knees = {"classes": [1.0], "regression": [-epsilon, epsilon], "novelty": [0.0]}[data.task]
+    x = Axis.around(np.append(standing.margins, [*knees, 0.0]), margin_name(data))
+    top = float(standing.lambdas.max()) or 1.0
+    up = Axis(-0.08 * top, 1.16 * top, "λ")
+    is_squared = isinstance(machine.estimator, CoreVectorSVC)
+    stairs = _ramps(machine.estimator, x) if is_squared else _staircase(standing, knees, x, up)
+    marks: Marks = {"allowed": Paths(stairs, "rule", 7.0, label="KKT holds")}
+    xy = np.column_stack([standing.margins, standing.lambdas])
+    marks |= data_marks(data, xy, marker_size(len(data)))
+    counts = np.bincount(standing.roles, minlength=3)
+    free_at = (1 + standing.margins.min()) / 2 if is_squared else knees[-1]
+    rest_at = 0.0 if data.task == "regression" else (knees[-1] + x.high) / 2
+    for role, at, words, align, offset in (
+        (NOT_SUPPORT, (rest_at, 0), "with λ = 0", "center", (0, 17)),
+        (FREE, (free_at, top / 2), "free", "left", (14, 6)),
+        (BOUNDED, (knees[0], top), "bounded", "center", (0, 17)),
+    ):
+        if counts[role]:
+            marks[ROLES[role]] = Text(at, f"{counts[role]:,} {words}", "ink", align, offset)  # type: ignore[arg-type]
+    panel = Panel(x, up, marks, "The KKT conditions", size=(500, 310))
+    return Chart(**vars(show_panel(panel, ax)), table_=standing_table(data, standing))
+
+
+def _staircase(standing: Standing, knees: list[float], x: Axis, up: Axis) -> list[Floats]:
+    """λ = 0 on the safe side of a knee, any λ at it, and λ at its bound on the other side."""
+    bounds = np.unique(standing.lambdas[standing.roles == BOUNDED])
+    top = standing.lambdas.max() if len(bounds) else up.high
+    outer = [x.low, x.high][: len(knees)]
+    floor = (knees[0], knees[1] if len(knees) == 2 else x.high)
+    lines = [segment((floor[0], 0), (floor[1], 0))]
+    for knee, edge in zip(knees, outer, strict=True):
+        lines.append(segment((knee, 0), (knee, top)))
+        if len(bounds) <= _MOST_BOUNDS:
+            lines += [segment((edge, bound), (knee, bound)) for bound in bounds]
+    return lines
+
+
+def _ramps(model: CoreVectorSVC, x: Axis) -> list[Floats]:
+    """With squared slack λ has no bound: it is C times the slack."""
+    slopes = np.unique(model.C * model.class_weight_)
+    return [np.array([(x.low, slope * (1 - x.low)), (1, 0), (x.high, 0)]) for slope in slopes]
