@@ -83,7 +83,7 @@ def main():
                 "slider": partial(slider_latencies, explorer.page, "C", CANVAS, 40),
                 "seek": partial(seeking, notebook.page, (k * 0.618034 % 1 for k in count(1))),
             }
-            slider, seek = medians(trials, 8).values()
+            slider, seek = medians(trials, 14).values()
             report.figure("The explorer's slider at n = 2,000", slider, "ms")
             report.figure("Seeking in 100,000 steps at n = 2,000", seek, "ms")
             report.ratio("  over the explorer's slider", seek / slider, at_most=1)

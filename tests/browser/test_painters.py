@@ -18,9 +18,10 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 import svmviz
 from svmviz.export.page import web_page
 from svmviz.plots.view import show_panel
+from svmviz.scenes.axis import Axis
 from svmviz.scenes.decision import fitted_panel
 from svmviz.scenes.film import Timeline
-from svmviz.scenes.marks import Scene
+from svmviz.scenes.marks import Panel, Paths, Points, Scene
 from svmviz.scenes.style import THEMES, class_colour
 from tests.browser.driving import Picture
 from tests.cases import moons
@@ -255,3 +256,24 @@ def test_regions_are_the_models_own_predictions(paint, model, dataset):
     painting = paint(model.fit(X, y), X, y)
     assert_shows(painting.pixels, painting.limits, model)
     assert len(np.unique(regions(painting.pixels, painting.limits, 3)[1])) == len(model.classes_)
+
+
+def test_a_crowd_looks_like_the_same_markers_drawn_one_by_one(blank_page):
+    rng = np.random.default_rng(0)
+    xy = rng.uniform(-0.05, 1.05, (3, 120, 2))  # overlapping, and some over the edge
+    marks = {
+        "discs": Points(xy[0], class_colour(0), "paper", size=rng.uniform(3, 30, 120)),
+        "line": Paths([xy[0, :9]], width=6),
+        "clear": Points(xy[1], class_colour(1), shape="triangle", size=25, opacity=0.4),
+        "rings": Points(xy[2], None, "ink", size=20),
+    }
+
+    def pixels(out_of_sight):
+        unseen = {"unseen": Points(np.full((out_of_sight, 2), 3.0))}
+        scene = Scene({"data": Panel(Axis(0, 1), Axis(0, 1), marks | unseen)})
+        blank_page.goto("about:blank")
+        blank_page.set_content(web_page([scene], Timeline(np.zeros(1, np.uint8))))
+        return Picture(blank_page).pixels()
+
+    assert pixels(0).std() > 30
+    assert np.abs(pixels(1000) - pixels(0)).max() <= 6
