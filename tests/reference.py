@@ -11,7 +11,7 @@ def _minimise(P, q, equalities, inequalities):
     (A, b), (G, h) = equalities, inequalities
     cones = [clarabel.ZeroConeT(len(b)), clarabel.NonnegativeConeT(len(h))]
     rows = sparse.vstack([sparse.csc_matrix(A), sparse.csc_matrix(G)], format="csc")
-    upper = sparse.triu(P, format="csc")
+    upper = sparse.triu(sparse.coo_array(P), format="csc")
     result = clarabel.DefaultSolver(upper, q, rows, np.append(b, h), cones, settings).solve()
     assert str(result.status) in ("Solved", "AlmostSolved")
     return np.array(result.x), result.obj_val

@@ -143,7 +143,7 @@ def test_calibration_shows_the_models_own_curve(method):
     probabilities = model.predict_proba(X)[:, 1]
     (curve,) = views.artists_[0]["curve 1"].get_segments()
     assert np.abs(np.interp(f, *curve.T) - probabilities).mean() < 0.003
-    observed, predicted = calibration_curve(y, probabilities, n_bins=6)
+    observed, predicted = calibration_curve(y, probabilities, n_bins=6, strategy="uniform")
     np.testing.assert_allclose(views.artists_[1]["bins 1"].get_offsets().T, [predicted, observed])
     assert f"{brier_score_loss(y, probabilities):.3g}" in views.axes_[1].get_title()
     if method == "sigmoid":
