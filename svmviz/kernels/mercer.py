@@ -13,6 +13,7 @@ from svmviz.arrays import Floats, Points, as_points
 from svmviz.kernels.base import Kernel
 from svmviz.kernels.external import Function, Precomputed
 from svmviz.kernels.names import named_kernel, scale_gamma
+from svmviz.kernels.vector import NO_FORM
 
 MOST_GRAM_ROWS = 5_000
 
@@ -30,13 +31,14 @@ class Spectrum:
         check_gram_rows(X.shape[0])
         with np.errstate(over="ignore", invalid="ignore"):
             gram = kernel(X)
-        size = float(np.abs(gram).max())
+        size = float(np.abs([gram.min(), gram.max()]).max())
         if not np.isfinite(size):
             raise ValueError("The kernel's values are not finite. Check X, or standardise it.")
         # Values that the user supplies may have passed through single precision.
         precision = 1e-6 if isinstance(kernel, Function | Precomputed) else 1e-11
         rounding = precision * size * np.sqrt(len(gram))
-        return cls(gram, rounding, bool(issymmetric(gram, atol=1e-4 * size)))
+        is_built_in = kernel.form.kind != NO_FORM
+        return cls(gram, rounding, is_built_in or bool(issymmetric(gram, atol=1e-4 * size)))
 
     @cached_property
     def eigenvalues(self) -> Floats:
@@ -55,12 +57,16 @@ class Spectrum:
 def _eigenvalues(gram: Floats, rounding: float) -> Floats:
     """Largest first. A smooth kernel has few that are not zero, and those cost n² and not n³."""
     count, rng = len(gram), np.random.default_rng(0)
-    for width in (160, 480, 1440):
+    basis = image = np.empty((count, 0))
+    for width in (160, 320, 640, 1280):
         if 3 * width > count:
             break
         # The matrix sends random vectors into the span of its large eigenvectors.
-        basis = np.linalg.qr(gram @ rng.standard_normal((count, width)))[0]
-        values = np.linalg.eigvalsh(basis.T @ (gram @ basis))
+        known = basis.shape[1]
+        sent = gram @ rng.standard_normal((count, width - known))
+        more = np.linalg.qr(np.hstack([basis, sent]))[0][:, known:]
+        basis, image = np.hstack([basis, more]), np.hstack([image, gram @ more])
+        values = np.linalg.eigvalsh(basis.T @ image)
         if np.count_nonzero(np.abs(values) < rounding / 10) >= 20:  # there was room to spare
             return np.sort(np.append(values, np.zeros(count - width)))[::-1]
         if np.abs(values).min() > 1e6 * rounding:  # too far from the end to try again

@@ -1,5 +1,7 @@
 """The Gram matrix as a picture, beside its spectrum."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from svmviz.arrays import Floats
@@ -44,13 +46,14 @@ def gram_scene(kernel: Kernel, data: Data, spectrum: Spectrum) -> Scene:
 
 
 def _matrix(kernel: Kernel, data: Data, gram: Floats) -> Panel:
-    count, size = len(gram), float(np.abs(gram).max()) or 1.0
+    extremes = {"largest": float(gram.max()), "smallest": float(gram.min())}
+    count, size = len(gram), max(map(abs, extremes.values())) or 1.0
     shown = _averaged(_averaged(gram).T).T[::-1]  # row 0 at the top, as a matrix is written
     rgba = np.empty((*shown.shape, 4), dtype=np.uint8)
     rgba[..., :3] = np.where(shown[..., None] < 0, channels(_NEGATIVE), channels(_POSITIVE))
     rgba[..., 3] = np.rint(255 * np.abs(shown) / size)
     marks: Marks = {"matrix": Image(rgba, smooth=False)}
-    for name, value in (("largest", gram.max()), ("smallest", gram.min())):
+    for name, value in extremes.items():
         colour = _NEGATIVE if value < 0 else _POSITIVE
         marks[name] = Polygons([], colour, abs(value) / size, f"{name} K = {number(value, 3)}")
     ticks: tuple[tuple[float, str], ...] = ()
@@ -72,7 +75,7 @@ def _matrix(kernel: Kernel, data: Data, gram: Floats) -> Panel:
 def _averaged(matrix: Floats) -> Floats:
     """Neighbouring rows merged, where there are more of them than pixels."""
     edges = np.linspace(0, len(matrix), min(len(matrix), _MOST_PIXELS) + 1).round().astype(int)
-    return np.add.reduceat(matrix, edges[:-1]) / np.diff(edges)[:, None]
+    return np.array([matrix[start:end].mean(axis=0) for start, end in pairwise(edges)])
 
 
 def _eigenvalues(spectrum: Spectrum) -> Panel:
