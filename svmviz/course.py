@@ -1,6 +1,8 @@
 """Getting the lessons to a class: copies, a Binder link, and solvers compiled in advance."""
 
 import re
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -75,8 +77,9 @@ def warm_up() -> None:
     svmviz.SVC(kernel="linear").fit(*svmviz.datasets.load("moons", n=100_000))
     recorded = [svmviz.SVC(), svmviz.SVC(selection="platt"), svmviz.CoreVectorSVC()]
     recorded += [svmviz.PegasosSVC(kernel=name, max_iter=2, tol=None) for name in ("linear", "rbf")]
-    widgets = [svmviz.step_through(model=model) for model in recorded]
-    widgets += [svmviz.explore(kernel=name) for name in ("linear", "poly", "rbf", "sigmoid")]
+    with redirect_stderr(StringIO()):  # Each widget would say that it is compiling.
+        widgets = [svmviz.step_through(model=model) for model in recorded]
+        widgets += [svmviz.explore(kernel=name) for name in ("linear", "poly", "rbf", "sigmoid")]
     for widget in widgets:
         widget.figure()
         widget.close()

@@ -34,7 +34,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if options.source == "git":
-            address = f"git+{ROOT.as_uri()}"
+            address = f"git+file://localhost{ROOT.as_posix()}"  # an older pip insists on a host
         else:
             address = build(options.source, ROOT, folder / "dist").as_uri()
         python = str(folder / "venv/bin/python")
