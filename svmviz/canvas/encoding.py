@@ -78,18 +78,10 @@ class Packet:
 
     def _column(self, name: str, values: Any) -> dict[str, Any]:
         if isinstance(values, Categories):
-            return {
-                "name": name,
-                "values": self._array(
-                    values.codes, "uint8" if len(values.names) <= 256 else "int16"
-                ),
-                "names": values.names,
-            }
-        is_real = values.dtype.kind == "f"
-        return {
-            "name": name,
-            "values": self._array(values, "float32") if is_real else self._whole(values),
-        }
+            codes = self._array(values.codes, "uint8" if len(values.names) <= 256 else "int16")
+            return {"name": name, "values": codes, "names": values.names}
+        packed = self._array(values, "float32") if values.dtype.kind == "f" else self._whole(values)
+        return {"name": name, "values": packed}
 
     def _panel(self, name: str, panel: Panel) -> dict[str, Any]:
         marks = list(panel.marks.values())

@@ -9,13 +9,7 @@ import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
 
 from svmviz.notation import number, percent
-from svmviz.plots.layout import (
-    Views,
-    new_figure,
-    paint_row,
-    shared_legend,
-    with_smaller_markers,
-)
+from svmviz.plots.layout import Views, new_figure, paint_row, shared_legend, with_smaller_markers
 from svmviz.plots.painter import LITERAL
 from svmviz.plots.sweeps import SYMBOLS, read_sweep, written
 from svmviz.scenes.data import Column, Data

@@ -16,14 +16,7 @@ from svmviz.scenes.fitted_data import past_steps
 from svmviz.scenes.machine import read_model
 from svmviz.scenes.marks import Marks, Panel, Paths, Text, segment
 from svmviz.scenes.points import data_marks
-from svmviz.scenes.standing import (
-    BOUNDED,
-    FREE,
-    NOT_SUPPORT,
-    ROLES,
-    Standing,
-    margin_name,
-)
+from svmviz.scenes.standing import BOUNDED, FREE, NOT_SUPPORT, ROLES, Standing, margin_name
 from svmviz.scenes.style import marker_size
 
 # More bounds than this come from sample weights, and their lines would hide the points.

@@ -8,13 +8,7 @@ import pandas as pd
 from svmviz.scenes.data import Data
 from svmviz.scenes.fitted_data import training_data
 from svmviz.scenes.machine import Machine
-from svmviz.scenes.standing import (
-    ROLES,
-    Standing,
-    margin_name,
-    measure,
-    support_of,
-)
+from svmviz.scenes.standing import ROLES, Standing, margin_name, measure, support_of
 
 
 def trained(machine: Machine, X: Any, y: Any) -> tuple[Machine, Data, Standing]:

@@ -17,10 +17,7 @@ from svmviz.plots.support import standing_table, trained
 from svmviz.scenes.axis import Axis
 from svmviz.scenes.machine import read_model
 from svmviz.scenes.marks import Marks, Panel, Paths, Text, rectangle
-from svmviz.scenes.standing import (
-    BOUNDED,
-    FREE,
-)
+from svmviz.scenes.standing import BOUNDED, FREE
 
 
 def plot_support_images(

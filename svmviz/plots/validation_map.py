@@ -14,10 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from svmviz.notation import number
 from svmviz.plots.heat import heat_map
-from svmviz.plots.layout import (
-    Chart,
-    axes_or_new,
-)
+from svmviz.plots.layout import Chart, axes_or_new
 from svmviz.plots.painter import theme_of
 from svmviz.plots.sweeps import SYMBOLS, read_sweep, written
 from svmviz.scenes.data import Column

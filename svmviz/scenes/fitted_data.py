@@ -10,10 +10,7 @@ from svmviz.arrays import Ints
 from svmviz.notation import counted
 from svmviz.scenes.data import Data, as_frame, find_columns, read_data
 from svmviz.scenes.machine import Machine
-from svmviz.scenes.standing import (
-    is_training_data,
-    support_of,
-)
+from svmviz.scenes.standing import is_training_data, support_of
 
 
 def training_rows(machine: Machine, data: Data) -> Ints | None:

@@ -386,3 +386,10 @@ def test_a_crowd_of_markers_follows_every_change(notebook):
         for C in (2, 3, 1):
             change("C", C)
     until(lambda: np.abs(picture.pixels() - fresh).max() <= 6)  # layers round a little differently
+
+
+def test_the_legend_shows_a_kind_of_point_even_while_there_is_none(notebook):
+    start(notebook, "dataset='separable', C=1000")
+    assert notebook.ask("int(lab.model.bounded_.sum())") == 0
+    swatch = notebook.page.locator(".svmviz-legend span:has-text('bounded SV') canvas")
+    assert swatch.evaluate("c => c.getContext('2d').getImageData(0, 0, 18, 16).data.some(Boolean)")

@@ -27,7 +27,7 @@ function sample(mark, unit) {
   const [middle, edge] = [unit / 2, unit / 5];
   if (mark.kind === "Points") {
     const size = Uint8Array.of(mark.specimenSize);
-    return { ...mark, xy: Int16Array.of(middle, middle), size };
+    return { ...mark, xy: Int16Array.of(middle, middle), size, ids: null };
   }
   if (mark.kind === "Paths") {
     return { ...mark, xy: Int16Array.of(0, middle, unit, 0), lines: Int32Array.of(2) };
