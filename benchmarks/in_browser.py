@@ -51,7 +51,9 @@ def medians(trials, rounds):
     times = {name: [] for name in trials}
     for turn in range(1 + rounds):
         for name, trial in trials.items():
-            times[name] += trial()[: None if turn else 0]
+            measured = trial()
+            if turn:
+                times[name] += measured
     return {name: statistics.median(values) for name, values in times.items()}
 
 

@@ -155,9 +155,10 @@ coef_, n_iter_, fit_status_, shape_fit_, n_features_in_, feature_names_in_
         The shape is (n,) with two classes. With more it is (n, n_classes), or (n, n_pairs) if
         `decision_function_shape` is "ovo".
         """
-        if self.decision_function_shape == "ovo" and (scores := self._scores(X)).shape[1] > 1:
-            return scores
-        return super().decision_function(X)
+        if self.decision_function_shape != "ovo":
+            return super().decision_function(X)
+        scores = self._scores(X)
+        return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> Any:
         """Return the class of each row."""

@@ -11,7 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
-from svmviz.plots.folding import LINE, extent, folded_label, folded_tick
+from svmviz.plots.folding import LINE, extent, folded_tick, label_room
 from svmviz.plots.painter import LITERAL, PIXEL, Painter
 from svmviz.scenes.marks import Panel, Scene, legend_entries
 
@@ -167,10 +167,7 @@ def _gutters(panel: Panel) -> tuple[int, int]:
     (_, tick_lines), (letters, _) = (
         extent(*(folded_tick(text) for _, text in ticks)) for ticks in panel.ticks
     )
-    below, beside = (
-        LINE * folded_label(axis.label, side).count("\n")
-        for axis, side in zip((panel.x, panel.y), panel.size, strict=True)
-    )
+    below, beside = label_room(panel)
     left = max(_LEFT, 34 + round(_LETTER * letters)) + beside
     return left, _BOTTOM + below + LINE * (tick_lines - 1)
 

@@ -2,6 +2,8 @@
 
 import textwrap
 
+from svmviz.scenes.marks import Panel
+
 #: The pixels that a letter and a line of matplotlib's usual text take, at 100 dots an inch.
 LETTER, LINE = 7.5, 17
 _TICK_LETTERS = 16
@@ -10,6 +12,15 @@ _TICK_LETTERS = 16
 def folded_label(text: str, side: float) -> str:
     """An axis label for a side of so many pixels, which it may overhang a little."""
     return _folded(text, int((side + 20) / LETTER))
+
+
+def label_room(panel: Panel) -> tuple[int, int]:
+    """The pixels that its folded labels add below a panel, and beside it."""
+    below, beside = (
+        LINE * folded_label(axis.label, side).count("\n")
+        for axis, side in zip((panel.x, panel.y), panel.size, strict=True)
+    )
+    return below, beside
 
 
 def folded_tick(text: object) -> str:

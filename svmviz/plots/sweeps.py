@@ -13,7 +13,7 @@ from svmviz.kernels.names import scale_gamma
 from svmviz.notation import name_of, number, power_of_ten
 from svmviz.scenes.data import Column, Data, read_data
 from svmviz.scenes.machine import task_of
-from svmviz.scenes.template import chain, read_template
+from svmviz.scenes.template import chain, fit_steps, read_template
 
 Sweeps = dict[str, list[Any]]
 SYMBOLS = {"gamma": "γ", "epsilon": "ε", "nu": "ν"}
@@ -38,9 +38,7 @@ def read_sweep(
         if "C" in free:
             sweeps["C"] = [10.0**power for power in C_powers]
         if "gamma" in free and "gamma" in KERNEL_NAMES.get(getattr(estimator, "kernel", ""), ()):
-            seen = data.table()
-            for step in steps:
-                seen = step.fit_transform(seen, data.y)
+            seen = fit_steps(steps, data.table(), data.y)
             usual = round(math.log10(scale_gamma(seen)))
             sweeps["gamma"] = [10.0 ** (usual + power) for power in gamma_powers]
     if not 1 <= len(sweeps) <= 2 or not all(sweeps.values()):

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from svmviz.plots.folding import LINE, extent, folded_label, folded_tick
+from svmviz.plots.folding import extent, folded_tick, label_room
 from svmviz.plots.painter import Painter
 from svmviz.scenes.marks import Panel, legend_entries
 
@@ -69,10 +69,7 @@ def _new_axes(panel: Panel, legend_width: int) -> Axes:
     import matplotlib.pyplot as plt  # only here, as importing it chooses a back end
 
     widest_tick, _ = extent(*(folded_tick(text) for _, text in panel.ticks[1]))
-    below, beside = (
-        LINE * folded_label(axis.label, side).count("\n")
-        for axis, side in zip((panel.x, panel.y), panel.size, strict=True)
-    )
+    below, beside = label_room(panel)
     left, bottom, top = 44 + 9 * max(widest_tick, 4) + beside, 56 + below, 34
     width = left + panel.size[0] + legend_width + 20
     height = bottom + panel.size[1] + top

@@ -58,8 +58,6 @@ class CoreSetFilm(TraceFilm):
         return replace(panel, marks=marks)
 
     def panels_named(self, name: str, step: int) -> dict[str, Panel]:
-        if name == "data":
-            return {"data": self.data_panel(step)}
         before, now = self._around(step)
         if name == "ball":
             return {"ball": self._ball(before, now)}

@@ -24,6 +24,13 @@ def chain(steps: Sequence[Any], estimator: Any) -> Any:
     return make_pipeline(*steps, estimator) if steps else estimator
 
 
+def fit_steps(steps: Sequence[Any], X: Any, y: Any) -> Any:
+    """Fit the leading steps in place, and return the X that they hand to the estimator."""
+    for step in steps:
+        X = step.fit_transform(X, y)
+    return X
+
+
 def with_params(model: Any, params: Mapping[str, Any]) -> Any:
     """An unfitted copy of a model, with these parameters set on its last step."""
     return chain(*read_template(model, params))

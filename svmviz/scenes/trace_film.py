@@ -53,10 +53,13 @@ class TraceFilm(ABC):
         return len(self.trace)
 
     def scene(self, step: int) -> Scene:
-        self._around(step)
+        self._around(step)  # Caches both states, in the order that is quick.
         panels: dict[str, Panel] = {}
         for name in self._pictures:
-            panels |= self.panels_named(name, step)
+            if name == "data":
+                panels[name] = self.data_panel(step)
+            else:
+                panels |= self.panels_named(name, step)
         if "narration" not in self.panels:
             return Scene(panels, details=self._details(step))
         return Scene(panels, "", self._facts(step), self._narrate(step), self._details(step))
@@ -78,7 +81,7 @@ class TraceFilm(ABC):
 
     @abstractmethod
     def panels_named(self, name: str, step: int) -> dict[str, Panel]:
-        """The panels that one entry of `PANELS` stands for."""
+        """The panels that one entry of `PANELS`, other than "data", stands for."""
 
     @abstractmethod
     def _facts(self, step: int) -> list[Note]: ...

@@ -51,7 +51,7 @@ class TrainingView:
         last: int,
     ) -> None:
         self._data, self._ids, self._machine, self._moment = data, ids, machine, moment
-        self._latest: tuple[int, Lines] = (0, [])  # A step, and its boundary.
+        self._latest: tuple[int, Lines] = (-1, [])  # A step, and its boundary.
         self._plane = Plane.around(data) if data.X.shape[1] <= 2 else None
         final = self._moment(last)
         self._largest = float(final.standing.lambdas.max())
@@ -89,7 +89,7 @@ class TrainingView:
 
     def _boundary(self, step: int, plane: Plane) -> Lines:
         known, lines = self._latest  # While playing, it is that of the last frame.
-        if known == step and step:
+        if known == step:
             return lines
         machine = self._machine(step)
         return [] if machine is None else boundary_of(machine, self._data, plane, FRAME_RESOLUTION)

@@ -12,7 +12,7 @@ from svmviz.scenes.film import Film
 from svmviz.scenes.machine import task_of
 from svmviz.scenes.recording import film_of, read_or_sample, record
 from svmviz.scenes.smo.film import SMOFilm
-from svmviz.scenes.template import chain, read_template
+from svmviz.scenes.template import chain, fit_steps, read_template
 from svmviz.widgets.canvas import Request
 from svmviz.widgets.controls import box, menu
 from svmviz.widgets.parameters import Parameters
@@ -39,9 +39,8 @@ class Player(Projector):
         self._recorded_with: dict[str, Any] | None = None
         with self._starting():
             self._parameters = Parameters(estimator, _OFFERED, self.controls)
-            X = data.table()
-            for step in read_template(chain(steps, estimator), {})[0]:
-                X = step.fit_transform(X, data.y)
+            copies, _ = read_template(chain(steps, estimator), {})
+            X = fit_steps(copies, data.table(), data.y)
             self._parameters.follow(lambda rule: scale_gamma(X, rule))
             self._add_class_menu(classes)
             self.children = [box("strip", self.controls.values()), self.canvas]

@@ -1,6 +1,7 @@
 // Many markers, stamped into one picture. A call to the canvas for each takes five times as long.
 /** @import { Mark } from "./types.js" */
 /** @import { Stamp } from "./stamps.js" */
+import { overlay } from "./dom.js";
 
 /** Below this many markers, laying a picture over the panel costs more than it saves. */
 const SMALLEST_CROWD = 400;
@@ -41,10 +42,7 @@ export class Crowd {
   layOn(context) {
     if (this.isEmpty) return;
     this.canvas.getContext("2d")?.putImageData(this.image, 0, 0);
-    context.save();
-    context.resetTransform();
-    context.drawImage(this.canvas, 0, 0);
-    context.restore();
+    overlay(context, this.canvas);
     this.pixels.fill(0);
     this.isEmpty = true;
   }

@@ -52,3 +52,12 @@ export function sharpContext(canvas, width, height) {
   context.clearRect(0, 0, width + 1, height + 1);
   return context;
 }
+
+/** Draws one canvas over another, pixel for pixel.
+ * @param {CanvasRenderingContext2D} context @param {CanvasImageSource} canvas */
+export function overlay(context, canvas) {
+  context.save();
+  context.resetTransform();
+  context.drawImage(canvas, 0, 0);
+  context.restore();
+}

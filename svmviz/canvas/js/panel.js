@@ -3,7 +3,7 @@
 import { gutterOf, paintAxes, plottingArea } from "./axes.js";
 import { Brush } from "./brush.js";
 import { Crowd, isCrowded } from "./crowd.js";
-import { element, setText, sharpContext } from "./dom.js";
+import { element, overlay, setChanged, setText, sharpContext } from "./dom.js";
 import { fillLegend } from "./legend.js";
 
 export class PanelView {
@@ -55,7 +55,7 @@ export class PanelView {
     const area = plottingArea(panel, width, height);
     const brush = (this.brush = new Brush(context, area, style, theme, held));
     const sides = [area.left, area.top, area.width, area.height].join();
-    if (canvas.dataset.area !== sides) canvas.dataset.area = sides;
+    setChanged(canvas.dataset, { area: sides });
     if (!held && !lit.length && !this.cursor) return this.paintMarks(brush);
 
     // What follows the pointer goes over a copy of the rest, which may hold 20,000 markers.
@@ -65,10 +65,7 @@ export class PanelView {
       const behind = sharpContext(this.backdrop, width, height);
       this.paintMarks(new Brush(behind, area, style, theme, held));
     }
-    context.save();
-    context.resetTransform();
-    context.drawImage(this.backdrop, 0, 0);
-    context.restore();
+    overlay(context, this.backdrop);
     context.save();
     brush.clip();
     if (held) this.paintHeld(brush, held);

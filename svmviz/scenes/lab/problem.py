@@ -22,7 +22,7 @@ from svmviz.scenes.data import Data
 from svmviz.scenes.lab.sheet import Sheet
 from svmviz.scenes.machine import SCALERS, Machine, read_model
 from svmviz.scenes.standing import Standing, measure
-from svmviz.scenes.template import chain
+from svmviz.scenes.template import chain, fit_steps
 
 # Steps that prepare the user's own columns, and can be undone when a point is dragged.
 _BEFORE_PROJECTING = (*SCALERS, SelectorMixin, PCA)
@@ -106,9 +106,7 @@ class Problem:
         """The later steps, fitted, with the X and y that they hand to the estimator."""
         steps, training = self.later_steps, self.shown.rows(self.training_rows)
         X, y = training.table() if self.passes_frames else training.X, training.y
-        for step in steps:
-            X = step.fit_transform(X, y)
-        return steps, X, y
+        return steps, fit_steps(steps, X, y), y
 
     def gamma(self, rule: str) -> float:
         """What gamma="scale" or "auto" comes to here."""

@@ -54,8 +54,6 @@ class PegasosFilm(TraceFilm):
         return replace(panel, marks={**panel.marks, "working": rings})
 
     def panels_named(self, name: str, step: int) -> dict[str, Panel]:
-        if name == "data":
-            return {"data": self.data_panel(step)}
         before, now = self._around(step)
         # Without Mercer's condition there is no w to draw, and no optimum to approach.
         has_geometry = self.trace.kernel.positive_semidefinite

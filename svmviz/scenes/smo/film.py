@@ -35,9 +35,10 @@ class SMOFilm(TraceFilm):
         jumps = {"Next clipped step": trace.clipped, "Next change of role": trace.role_changed}
         return Timeline.of(trace.moved, jumps, self._remark())
 
+    def data_panel(self, step: int) -> Panel:
+        return replace(super().data_panel(step), pointer=self.pointer)
+
     def panels_named(self, name: str, step: int) -> dict[str, Panel]:
-        if name == "data":
-            return {"data": replace(self.data_panel(step), pointer=self.pointer)}
         now, move = self._step(step), self._move(step)
         if name == "box":
             return {"box": box_panel(move, self.trace.C.max()), "parabola": parabola_panel(move)}
